@@ -25,11 +25,14 @@ def in_python(path: Path, table: Path | None, folder: Path, exports: dict[str, s
     import sklearn.cluster  # noqa: F401
 
     import segmentation
-    from segmentation import analysis, points, scoring
-    from segmentation.evidence import choices_of_k, contrasts, earlier, suitability
-    from segmentation.outputs import evidence_wording, saving, scatter
-    from segmentation.outputs.directory import Directory
-    from segmentation.outputs.findings import Findings
+    from segmentation.analyses.customers.directory import Directory
+    from segmentation.analyses.diagnostics import choices_of_k, suitability
+    from segmentation.analyses.moves import past_segments
+    from segmentation.analyses.overview import scatter
+    from segmentation.analyses.profiles import contrasts, evidence_wording
+    from segmentation.exports import saving
+    from segmentation.exports.findings import Findings
+    from segmentation.segments import fitting, points, scoring
 
     found: dict[str, float] = {}
 
@@ -41,10 +44,10 @@ def in_python(path: Path, table: Path | None, folder: Path, exports: dict[str, s
         return outcome
 
     def refit(**settings: Any) -> object:
-        return analysis.fit(points.sweep(points.to_points(result.data, **settings)))
+        return fitting.fit(points.sweep(points.to_points(result.data, **settings)))
 
     result = timed("`segment`, from the order file", lambda: segmentation.segment(path, 3))
-    timed("Change K", lambda: analysis.fit(result.swept, 7).segments)
+    timed("Change K", lambda: fitting.fit(result.swept, 7).segments)
     timed("Change features", lambda: refit(chosen=["recency", "monetary", "tenure"]))
     timed("Change to five features", lambda: refit(chosen=result.data.features))
     for scaling in ("standard", "minmax", "none"):
@@ -63,7 +66,7 @@ def in_python(path: Path, table: Path | None, folder: Path, exports: dict[str, s
     frozen = timed("Score, beyond reading", lambda: scoring.place(result.model, result.data))
     timed("Drift", lambda: segmentation.drift(frozen))
     timed("Who moved", lambda: segmentation.compare(frozen, since="2025-11-30").table)
-    timed("Twelve months of sizes", lambda: earlier.sizes_by_month(result))
+    timed("Twelve months of sizes", lambda: past_segments.sizes_by_month(result))
     timed("`customers.csv`", lambda: saving.write_customers(Findings(result), folder))
     for name, export in exports.items():
         timed(name, lambda export=export: saving.EXPORTS[export](Findings(result), folder))

@@ -15,9 +15,9 @@ def workbook(folder: Path, seed: int) -> list[list[str]]:
     import fastexcel
     import pandas as pd
 
-    from segmentation.intake.choices import Choices
-    from segmentation.intake.reading import read
-    from segmentation.intake.understanding import understand
+    from segmentation.intake.files.opening import read
+    from segmentation.intake.reading import understand
+    from segmentation.shop.choices import Choices
 
     path = folder / "orders.xlsx"
     table = pd.read_csv(shops.orders(folder / "sheet.csv", 40_000, 200_000, seed), parse_dates=["order_date"])

@@ -23,14 +23,15 @@ from pyspark.ml.clustering import KMeans
 from pyspark.ml.feature import VectorAssembler
 from pyspark.sql import DataFrame, SparkSession
 
-from segmentation import points, segment_warehouse
-from segmentation.intake.choices import Choices
-from segmentation.model import Model
+from segmentation import segment_warehouse
+from segmentation.segments import points
+from segmentation.segments.model import Model
+from segmentation.shop.choices import Choices
 from segmentation.warehouse.dialects import translate, with_steps
 from segmentation.warehouse.engine import Remote, connect
-from segmentation.warehouse.looking import look_at
-from segmentation.warehouse.reading import SAMPLE, draw_sample, read
 from segmentation.warehouse.sql import distance_steps
+from segmentation.warehouse.table_reading import SAMPLE, draw_sample, read
+from segmentation.warehouse.table_roles import look_at
 
 KS = range(2, 11)
 HOST = "127.0.0.1"

@@ -7,17 +7,17 @@ from typing import Any
 
 import pandas as pd
 
-from segmentation import analysis, points, scoring
-from segmentation.analysis import Segmentation
+from segmentation.analyses.moves import migration
+from segmentation.common.formatting import quoted
 from segmentation.errors import SegmentationError
-from segmentation.evidence import migration
-from segmentation.formatting import quoted
-from segmentation.intake.choices import Choices
-from segmentation.intake.reading import Data, read
-from segmentation.intake.understanding import understand
-from segmentation.model import Model
-from segmentation.model_file import load_model
-from segmentation.scaling import Scaling
+from segmentation.intake.files.opening import Data, read
+from segmentation.intake.reading import understand
+from segmentation.segments import fitting, points, scoring
+from segmentation.segments.fitting import Segmentation
+from segmentation.segments.model import Model
+from segmentation.segments.model_file import load_model
+from segmentation.segments.scaling import Scaling
+from segmentation.shop.choices import Choices
 
 
 def segment(
@@ -41,7 +41,7 @@ def segment(
     choices, day = choices_from(**reading), to_day(as_of)
     customers = understand(read(data, choices.sheet, choices.encoding), choices).customers(day, lookback)
     chosen = [features] if isinstance(features, str) else features
-    return analysis.fit(points.sweep(points.to_points(customers, chosen, scaling)), k)
+    return fitting.fit(points.sweep(points.to_points(customers, chosen, scaling)), k)
 
 
 def score(

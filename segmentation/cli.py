@@ -15,7 +15,7 @@ import click
 
 import segmentation
 from segmentation.errors import Question, SegmentationError, Unmapped
-from segmentation.intake.choices import ANSWERS, ROLES
+from segmentation.shop.choices import ANSWERS, ROLES
 from segmentation.warehouse import DIALECTS
 
 Command = Callable[..., None]
@@ -139,7 +139,7 @@ def _take_campaign(options: dict[str, Any]) -> dict[str, Any]:
 @click.option("--no-browser", is_flag=True, help="Do not open a browser.")
 def serve(files: tuple[str, ...], host: str, port: int, no_browser: bool) -> None:
     """Open the dashboard, on FILE or on a sample."""
-    from segmentation.ui.serving import run
+    from segmentation.ui.server.serving import run
 
     _load_sklearn_meanwhile()
     run(files, host, port, open_browser=not no_browser)
@@ -155,7 +155,8 @@ def serve(files: tuple[str, ...], host: str, port: int, no_browser: bool) -> Non
 @click.option("--backtest", is_flag=True, help="Test whether the segments predicted the last 90 days' spending.")
 def fit(files: tuple[str, ...], out: str, export: list[str], backtest: bool, **settings: Any) -> None:
     """Find segments in FILE, and write customers.csv, model.json and summary.json."""
-    from segmentation.outputs import console, evidence_wording, saving
+    from segmentation.analyses.profiles import evidence_wording
+    from segmentation.exports import console, saving
 
     saving.check_exports(export)
     _load_sklearn_meanwhile()
@@ -185,7 +186,7 @@ def score(
     model: str, files: tuple[str, ...], out: str, previous: str | None, since: str | None, refit: bool, **options: Any
 ) -> None:
     """Put the customers in FILE in the segments of a saved MODEL, and say whether to refit it."""
-    from segmentation.outputs import console, saving
+    from segmentation.exports import console, saving
 
     export, campaign = options.pop("export"), _take_campaign(options)
     saving.check_exports(export)
@@ -208,7 +209,7 @@ _table = click.option("--table", required=True, metavar="[SCHEMA.]TABLE", help="
 @_as_of
 def sql(model: str, dialect: str, table: str, as_of: str | None) -> None:
     """Print one SELECT that puts each customer of a table in a segment of MODEL."""
-    from segmentation.model_file import load_model
+    from segmentation.segments.model_file import load_model
 
     click.echo(segmentation.model_sql(load_model(model), table, dialect, as_of), nl=False)
 

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import settings
 
 import segmentation
-from segmentation.resources import SAMPLE_ORDERS, SAMPLE_RFM
+from segmentation.common.resources import SAMPLE_ORDERS, SAMPLE_RFM
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")

@@ -10,8 +10,8 @@ import pytest
 from click.testing import CliRunner
 
 from segmentation.cli import main
-from segmentation.outputs import saving
-from segmentation.resources import SAMPLE_ORDERS, SAMPLE_RFM
+from segmentation.common.resources import SAMPLE_ORDERS, SAMPLE_RFM
+from segmentation.exports import saving
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from segmentation.resources import SAMPLE_ORDERS
+from segmentation.common.resources import SAMPLE_ORDERS
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]

@@ -12,9 +12,9 @@ from sqlglot import exp
 
 import segmentation
 from segmentation.cli import main
+from segmentation.common.database import name
+from segmentation.common.resources import SAMPLE_ORDERS, SAMPLE_RFM
 from segmentation.errors import SegmentationError
-from segmentation.intake.database import name
-from segmentation.resources import SAMPLE_ORDERS, SAMPLE_RFM
 from segmentation.warehouse.dialects import table_parts
 from segmentation.warehouse.sql import DIALECTS, model_sql
 from tests.warehouse import shops

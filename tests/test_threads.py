@@ -2,7 +2,7 @@ from contextlib import ExitStack
 
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from segmentation.threads import one_thread
+from segmentation.common.threads import one_thread
 
 
 def blas_threads():

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable
 
-from segmentation.features import ORDER_FEATURES
-from segmentation.intake import vocabulary as words
-from segmentation.intake.choices import CONTACT_ROLES, Roles
-from segmentation.intake.database import literals
-from segmentation.intake.orders import Cells
+from segmentation.common.database import literals
+from segmentation.intake.counting import Cells
+from segmentation.shop import vocabulary as words
+from segmentation.shop.choices import CONTACT_ROLES, Roles
+from segmentation.shop.features import ORDER_FEATURES
 
 CONTACTS = tuple(role for role in CONTACT_ROLES if role != "opt_out")
 _OURS = {"customer_id", "segment", "not_segmented_because", "holdout", *ORDER_FEATURES, *CONTACTS}

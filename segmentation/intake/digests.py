@@ -4,11 +4,11 @@ import hashlib
 import re
 from dataclasses import replace
 
-from segmentation.intake import headings
-from segmentation.intake import vocabulary as words
-from segmentation.intake.choices import Choices, Roles
-from segmentation.intake.database import literals
-from segmentation.intake.text import TextTable
+from segmentation.common.database import literals
+from segmentation.intake.files.text_table import TextTable
+from segmentation.intake.roles import headings
+from segmentation.shop import vocabulary as words
+from segmentation.shop.choices import Choices, Roles
 
 _PREFIX = "md5:"  # the one digest that every SQL engine has
 _PERSONAL_ROLES = ("customer", "order", "email", "phone", "first_name", "last_name", "name", "zip")

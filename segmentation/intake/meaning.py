@@ -4,17 +4,18 @@ import re
 from collections.abc import Iterator
 from typing import Any, Literal, Protocol
 
-from segmentation import formatting
+from segmentation.common import formatting
+from segmentation.common.database import Database, literal
+from segmentation.common.formatting import count, quoted
 from segmentation.errors import Question
-from segmentation.formatting import count, quoted
-from segmentation.intake import headings, orders
-from segmentation.intake import vocabulary as words
-from segmentation.intake.choices import Choices, Roles
-from segmentation.intake.database import Database, literal
-from segmentation.intake.finding import vendor_of
-from segmentation.intake.parsing import ParsedCells
-from segmentation.intake.rfm import OrderIds
-from segmentation.intake.text import TextTable
+from segmentation.intake import counting
+from segmentation.intake.files.text_table import TextTable
+from segmentation.intake.roles import headings
+from segmentation.intake.roles.finder import vendor_of
+from segmentation.intake.values.cells import ParsedCells
+from segmentation.shop import vocabulary as words
+from segmentation.shop.choices import Choices, Roles
+from segmentation.shop.rfm import OrderIds
 
 _ENOUGH_TO_TELL = 5
 MAX_STATUSES = 200
@@ -53,7 +54,7 @@ def judge_statuses(
     roles, rows = choices.columns, dict[str, int]()
     prefixed = refund_rows = False
     for status, held, negative in found:
-        word = orders.status_word(status)
+        word = counting.status_word(status)
         rows[word] = rows.get(word, 0) + held
         prefixed = prefixed or status.startswith("wc-")
         refund_rows = refund_rows or (word in words.REFUNDED and bool(negative))
@@ -63,7 +64,7 @@ def judge_statuses(
     # A refunded order is left out only where nothing else takes its money back.
     if rows and "refund" not in roles and "type" not in roles and not refund_rows:
         skipped |= {"refunded", *(rows.keys() & set(words.REFUNDED))}
-    return rows, tuple(sorted(skipped | set(map(orders.status_word, choices.skip_status))))
+    return rows, tuple(sorted(skipped | set(map(counting.status_word, choices.skip_status))))
 
 
 def what_zero_is(cells: ParsedCells) -> Literal["guest", "customer"] | None:
@@ -124,7 +125,7 @@ def what_amount_is(database: Queries, header: str) -> str | None:
 
 def ask_about_overlap(database: Database) -> None:
     rows, first, last = database.row(
-        f"SELECT count(*), min(day), max(day) FROM marked WHERE reason = {literal(orders.REPEATED)} AND day NOTNULL"
+        f"SELECT count(*), min(day), max(day) FROM marked WHERE reason = {literal(counting.REPEATED)} AND day NOTNULL"
     )
     if rows:
         raise Question(

@@ -7,9 +7,9 @@ from typing import Any
 import dash_mantine_components as dmc
 from dash import dcc, html
 
-from segmentation.analysis import Segmentation
-from segmentation.outputs.figures import CONFIG, Figure, blank
-from segmentation.progress import Progress
+from segmentation.common.charts import CONFIG, Figure, blank
+from segmentation.common.progress import Progress
+from segmentation.segments.fitting import Segmentation
 
 # A calendar, and no typing: a typed 01/10 would be read month first.
 CALENDAR: dict[str, Any] = {"valueFormat": "D MMM YYYY"}

@@ -5,8 +5,8 @@ import threading
 from collections.abc import Callable
 from typing import Generic, TypeVar
 
+from segmentation.common.progress import Progress, reporting_to
 from segmentation.errors import Cancelled, SegmentationError
-from segmentation.progress import Progress, reporting_to
 
 T = TypeVar("T")
 

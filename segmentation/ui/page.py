@@ -10,12 +10,12 @@ from dash import Dash, Input, Output, State, dcc, html, no_update
 from dash.exceptions import PreventUpdate
 from flask import g
 
-from segmentation.analysis import Segmentation
 from segmentation.errors import SegmentationError
+from segmentation.segments.fitting import Segmentation
 from segmentation.ui import components
 from segmentation.ui.jobs import Job
-from segmentation.ui.sessions import Sessions
-from segmentation.ui.uploads import Upload
+from segmentation.ui.server.sessions import Sessions
+from segmentation.ui.server.uploads import Upload
 from segmentation.ui.workspace import Workspace
 
 T = TypeVar("T")

@@ -6,21 +6,21 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import Any, TypeVar
 
-from segmentation import analysis, points, refitting, scoring
-from segmentation.analysis import Segmentation
 from segmentation.errors import SegmentationError
-from segmentation.intake.choices import Choices
-from segmentation.intake.customers import Customers
+from segmentation.intake.customer_table import CustomerTable
 from segmentation.intake.digests import conceal, reveal
-from segmentation.intake.history import History
-from segmentation.intake.reading import read
-from segmentation.intake.table import CustomerTable
-from segmentation.intake.text import TextTable
-from segmentation.intake.understanding import understand
-from segmentation.model import Model
-from segmentation.model_file import load_model
-from segmentation.scaling import Scaling
-from segmentation.ui.uploads import Upload
+from segmentation.intake.files.opening import read
+from segmentation.intake.files.text_table import TextTable
+from segmentation.intake.order_file import History
+from segmentation.intake.reading import understand
+from segmentation.segments import fitting, points, refitting, scoring
+from segmentation.segments.fitting import Segmentation
+from segmentation.segments.model import Model
+from segmentation.segments.model_file import load_model
+from segmentation.segments.scaling import Scaling
+from segmentation.shop.choices import Choices
+from segmentation.shop.customers import Customers
+from segmentation.ui.server.uploads import Upload
 
 T = TypeVar("T")
 
@@ -107,7 +107,7 @@ class Steps:
             (settings.features, settings.scaling),
             lambda: points.sweep(points.to_points(customers, settings.features, settings.scaling)),
         )
-        fitted = step((settings.k or swept.suggestion.k,), lambda: analysis.fit(swept, settings.k))
+        fitted = step((settings.k or swept.suggestion.k,), lambda: fitting.fit(swept, settings.k))
         return refitting.keep_names(frozen, fitted) if frozen else fitted
 
 

@@ -5,11 +5,12 @@ from typing import Any
 import dash_mantine_components as dmc
 from dash import html
 
-from segmentation import features
+from segmentation.analyses.moves import change_wording
+from segmentation.analyses.overview import wording
 from segmentation.api import to_day
-from segmentation.formatting import count
-from segmentation.outputs import change_wording, wording
-from segmentation.points import MAX_K
+from segmentation.common.formatting import count
+from segmentation.segments.points import MAX_K
+from segmentation.shop import features
 from segmentation.ui import components as ui
 from segmentation.ui.page import Page
 from segmentation.ui.pipeline import Shown

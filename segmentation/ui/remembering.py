@@ -11,9 +11,9 @@ from typing import Literal
 import platformdirs
 from pydantic import TypeAdapter, ValidationError
 
-from segmentation.analysis import Segmentation
+from segmentation.segments.fitting import Segmentation
 from segmentation.ui.pipeline import Settings
-from segmentation.ui.uploads import Upload
+from segmentation.ui.server.uploads import Upload
 
 MOST_REMEMBERED = 2000
 

@@ -10,15 +10,16 @@ import dash_mantine_components as dmc
 from dash import ALL, ClientsideFunction, Dash, Input, Output, State, dcc, html, set_props
 from flask import g
 
-from segmentation.intake.reading import MAX_FILE_BYTES
-from segmentation.outputs import wording
-from segmentation.resources import ASSETS
+from segmentation.analyses.overview import wording
+from segmentation.common.resources import ASSETS
+from segmentation.intake.files.opening import MAX_FILE_BYTES
 from segmentation.ui import components as ui
-from segmentation.ui import guard, rail, routes
+from segmentation.ui import rail
 from segmentation.ui.jobs import explain
 from segmentation.ui.page import Page, trigger
-from segmentation.ui.sessions import Sessions
-from segmentation.ui.uploads import SAMPLES, Upload
+from segmentation.ui.server import guard, routes
+from segmentation.ui.server.sessions import Sessions
+from segmentation.ui.server.uploads import SAMPLES, Upload
 from segmentation.ui.views import changes, choose_k, customers, data, export, overview, segments
 from segmentation.ui.workspace import Workspace
 

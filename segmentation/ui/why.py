@@ -5,11 +5,11 @@ from typing import Any
 
 from dash import html
 
-from segmentation import features
-from segmentation.analysis import Segmentation
-from segmentation.evidence.placing import place
-from segmentation.labelling import NOT_SEGMENTED
-from segmentation.outputs import evidence_wording
+from segmentation.analyses.customers.membership import place
+from segmentation.analyses.profiles import evidence_wording
+from segmentation.segments.fitting import Segmentation
+from segmentation.segments.labelling import NOT_SEGMENTED
+from segmentation.shop import features
 from segmentation.ui import components as ui
 
 

@@ -7,15 +7,15 @@ from dataclasses import replace
 from datetime import date
 from typing import Any, TypeVar
 
-from segmentation import progress
-from segmentation.analysis import Segmentation, carry_edits
+from segmentation.common import progress
 from segmentation.errors import Cancelled, Question, SegmentationError
-from segmentation.intake.choices import Choices
-from segmentation.model import Model
+from segmentation.segments.fitting import Segmentation, carry_edits
+from segmentation.segments.model import Model
+from segmentation.shop.choices import Choices
 from segmentation.ui.jobs import Job, explain
 from segmentation.ui.pipeline import Request, Settings, Shown, Steps, Stuck, split_model
 from segmentation.ui.remembering import Edits, Memory, Remembered, edits_of, with_edits
-from segmentation.ui.uploads import Upload
+from segmentation.ui.server.uploads import Upload
 
 T = TypeVar("T")
 _MOST_TASKS = 16

@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping
 from typing import Literal
 
-from segmentation.intake.database import name
-from segmentation.intake.numbers import MONEY_TYPE
+from segmentation.common.database import name
+from segmentation.intake.values.numbers import MONEY_TYPE
 
 Kind = Literal["text", "integer", "decimal", "float", "date", "other"]
 

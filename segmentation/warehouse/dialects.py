@@ -7,9 +7,9 @@ import sqlglot
 from sqlglot import exp
 from sqlglot.optimizer.eliminate_subqueries import eliminate_subqueries
 
+from segmentation.common.database import name
+from segmentation.common.formatting import quoted
 from segmentation.errors import SegmentationError
-from segmentation.formatting import quoted
-from segmentation.intake.database import name
 
 Steps = dict[str, str]
 """Named queries in DuckDB's SQL, each of which may read those before it."""

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from importlib import import_module
 from typing import Any, Protocol
 
+from segmentation.common.formatting import quoted
 from segmentation.errors import SegmentationError
-from segmentation.formatting import quoted
 from segmentation.warehouse.cells import Kind
 from segmentation.warehouse.dialects import Steps, with_steps
 

@@ -7,17 +7,17 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from segmentation import analysis, points
 from segmentation.api import choices_from, to_day
 from segmentation.errors import SegmentationError
-from segmentation.outputs.saving import drafting
-from segmentation.scaling import Scaling
+from segmentation.exports.saving import drafting
+from segmentation.segments import fitting, points
+from segmentation.segments.scaling import Scaling
 from segmentation.warehouse import sql
 from segmentation.warehouse.dialects import with_steps
 from segmentation.warehouse.engine import Remote, connect
-from segmentation.warehouse.looking import look_at
 from segmentation.warehouse.outcome import Outcome, outcome_of, write
-from segmentation.warehouse.reading import SAMPLE, read
+from segmentation.warehouse.table_reading import SAMPLE, read
+from segmentation.warehouse.table_roles import look_at
 from segmentation.warehouse.totals import over_everyone
 
 
@@ -58,7 +58,7 @@ def segment_warehouse(
         if into:
             engine.check_target(into, table, replace)
         found = read(look, choices, day, lookback, sample)
-        fitted = analysis.fit(points.sweep(points.to_points(found.sample, chosen, scaling)), k)
+        fitted = fitting.fit(points.sweep(points.to_points(found.sample, chosen, scaling)), k)
         totals = over_everyone(fitted, Remote(engine, found.everyone))
         model, known = totals.model, found.sample.features
         select = sql.model_sql(model, table, engine.dialect, day, kinds=look.kinds)

@@ -6,12 +6,13 @@ from typing import Any
 
 import pandas as pd
 
-from segmentation import formatting
-from segmentation.formatting import count, quoted
-from segmentation.model import Model
-from segmentation.outputs import console, saving, wording
-from segmentation.outputs.findings import Findings
-from segmentation.outputs.summary import summary as summary_of
+from segmentation.analyses.overview import wording
+from segmentation.common import formatting
+from segmentation.common.formatting import count, quoted
+from segmentation.exports import console, saving
+from segmentation.exports.findings import Findings
+from segmentation.exports.summary import summary as summary_of
+from segmentation.segments.model import Model
 from segmentation.warehouse.totals import Totals
 
 

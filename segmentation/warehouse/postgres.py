@@ -11,9 +11,9 @@ from psycopg.conninfo import conninfo_to_dict
 from psycopg.pq import TransactionStatus
 from psycopg.rows import tuple_row
 
+from segmentation.common.database import name
+from segmentation.common.formatting import quoted
 from segmentation.errors import SegmentationError
-from segmentation.formatting import quoted
-from segmentation.intake.database import name
 from segmentation.warehouse.cells import Kind
 from segmentation.warehouse.dialects import table_parts, table_sql, translate
 from segmentation.warehouse.engine import check_replacing, no_table

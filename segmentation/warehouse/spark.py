@@ -12,8 +12,8 @@ from pyspark.errors import AnalysisException, PySparkException
 from pyspark.logger import PySparkLogger
 from pyspark.sql import SparkSession
 
+from segmentation.common.database import name
 from segmentation.errors import SegmentationError
-from segmentation.intake.database import name
 from segmentation.warehouse.cells import Kind
 from segmentation.warehouse.dialects import table_parts, table_sql, translate, without_steps
 from segmentation.warehouse.engine import check_replacing, no_table

@@ -4,14 +4,14 @@ from collections.abc import Mapping, Sequence
 from datetime import date
 
 from segmentation.api import to_day
+from segmentation.common.database import literal, name
+from segmentation.common.formatting import listed, quoted
 from segmentation.errors import SegmentationError
-from segmentation.features import ORDER_FEATURES, RECENCY, RFM
-from segmentation.formatting import listed, quoted
-from segmentation.intake.columns import is_order_file
-from segmentation.intake.database import literal, name
-from segmentation.labelling import NOT_SEGMENTED
-from segmentation.model import Model
-from segmentation.scaling import Scale
+from segmentation.intake.roles.columns import is_order_file
+from segmentation.segments.labelling import NOT_SEGMENTED
+from segmentation.segments.model import Model
+from segmentation.segments.scaling import Scale
+from segmentation.shop.features import ORDER_FEATURES, RECENCY, RFM
 from segmentation.warehouse import DIALECTS, steps
 from segmentation.warehouse.cells import CastCells, Kind
 from segmentation.warehouse.dialects import Steps, table_sql, translate, with_steps

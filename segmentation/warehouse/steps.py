@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from datetime import date
 
-from segmentation.features import ORDER_FEATURES, RECENCY, RFM
-from segmentation.intake import orders
-from segmentation.intake.choices import TABLE_ROLES, Choices, Roles
-from segmentation.intake.database import literal
-from segmentation.intake.rfm import rfm_sql
+from segmentation.common.database import literal
+from segmentation.intake import counting
+from segmentation.shop.choices import TABLE_ROLES, Choices, Roles
+from segmentation.shop.features import ORDER_FEATURES, RECENCY, RFM
+from segmentation.shop.rfm import rfm_sql
 from segmentation.warehouse.cells import CastCells
 from segmentation.warehouse.dialects import Steps
 
@@ -25,12 +25,12 @@ def rfm_headers(roles: Roles) -> dict[str, tuple[str, ...]]:
 
 def order_steps(cells: CastCells, choices: Choices) -> Steps:
     """Up to `marked`: every row, with its `net` money and any `reason` why it does not count."""
-    columns = orders.line_columns(choices, cells)
+    columns = counting.line_columns(choices, cells)
     return {
         "cells": cells.select(),
         "lines": _select(columns, "cells"),
-        "filled": orders.filled_sql(list(columns)),
-        "marked": orders.marked_sql(list(columns), choices),
+        "filled": counting.filled_sql(list(columns)),
+        "marked": counting.marked_sql(list(columns), choices),
     }
 
 
@@ -45,17 +45,17 @@ def table_steps(cells: CastCells, choices: Choices, headers: dict[str, tuple[str
     for feature, column in stored(list(headers)).items():
         if dated and feature == RECENCY:
             day = cells.day(headers[feature][0])
-            columns["day"] = f"CASE WHEN NOT {orders.future_sql(day)} THEN {day} END"
+            columns["day"] = f"CASE WHEN NOT {counting.future_sql(day)} THEN {day} END"
         else:
-            columns[column] = orders.sum_sql([cells.number(header, "DOUBLE") for header in headers[feature]])
+            columns[column] = counting.sum_sql([cells.number(header, "DOUBLE") for header in headers[feature]])
     # A table's rows have no order, so without ids they are numbered by their values.
     row_number = f"CAST(ROW_NUMBER() OVER (ORDER BY {', '.join(columns.values())}) AS VARCHAR)"
-    columns["customer"] = orders.customer_sql(choices, cells) if "customer" in roles else row_number
+    columns["customer"] = counting.customer_sql(choices, cells) if "customer" in roles else row_number
     if choices.exclude_column and choices.exclude_values:
-        columns["excluded"] = orders.excluded_sql(choices, cells)
+        columns["excluded"] = counting.excluded_sql(choices, cells)
     if "currency" in roles:
         columns["currency"] = f"UPPER({cells.text(roles['currency'][0])})"
-    reasons = orders.unwanted(set(columns), choices)
+    reasons = counting.unwanted(set(columns), choices)
     cases = " ".join(f"WHEN {condition} THEN {reason}" for condition, reason in reasons.items())
     return {
         "cells": cells.select(),

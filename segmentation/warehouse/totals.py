@@ -7,10 +7,10 @@ from typing import Any
 
 import pandas as pd
 
-from segmentation.analysis import Segmentation, named_segments
-from segmentation.features import MONETARY
-from segmentation.points import Points
-from segmentation.profiles import Profile
+from segmentation.segments.fitting import Segmentation, named_segments
+from segmentation.segments.points import Points
+from segmentation.segments.profiles import Profile
+from segmentation.shop.features import MONETARY
 from segmentation.warehouse import sql, steps
 from segmentation.warehouse.engine import Remote
 

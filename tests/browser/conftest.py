@@ -8,7 +8,7 @@ import pytest
 from selenium.webdriver.common.by import By
 from selenium.webdriver.common.keys import Keys
 
-from segmentation.resources import SAMPLE_RFM
+from segmentation.common.resources import SAMPLE_RFM
 from segmentation.ui.shell import create_app
 
 AT_REST = """

@@ -4,7 +4,7 @@ from pathlib import Path
 import pandas as pd
 
 import segmentation
-from segmentation.resources import SAMPLE_ORDERS, SAMPLE_RFM
+from segmentation.common.resources import SAMPLE_ORDERS, SAMPLE_RFM
 
 
 def test_from_saving_a_model_to_a_list_of_movers(page, rfm_sample, tmp_path, read_csv):

@@ -3,7 +3,7 @@ import pandas as pd
 from selenium.webdriver import ActionChains
 
 from segmentation import backtest
-from segmentation.outputs import evidence_wording
+from segmentation.analyses.profiles import evidence_wording
 
 
 def first_id(page):

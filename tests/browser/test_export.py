@@ -7,7 +7,8 @@ from pptx import Presentation
 from selenium.webdriver.common.keys import Keys
 
 import segmentation
-from segmentation.outputs import story, wording
+from segmentation.analyses.overview import wording
+from segmentation.exports import story
 
 
 def test_lists_follow_the_panel(blank_page, shop, read_csv, tmp_path):

@@ -3,7 +3,7 @@ import zipfile
 import pandas as pd
 from selenium.webdriver import ActionChains
 
-from segmentation.resources import SAMPLE_ORDERS, SAMPLE_RFM
+from segmentation.common.resources import SAMPLE_ORDERS, SAMPLE_RFM
 
 REQUESTS = "return performance.getEntriesByType('resource').map(entry => entry.name)"
 FITS = "const view = document.querySelector('.view.overview'); return view.scrollHeight <= view.clientHeight"

@@ -7,8 +7,8 @@ import pytest
 
 from segmentation.api import choices_from
 from segmentation.errors import Question
-from segmentation.intake.reading import read
-from segmentation.intake.understanding import understand
+from segmentation.intake.files.opening import read
+from segmentation.intake.reading import understand
 
 
 class Intake:

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from segmentation.errors import SegmentationError
-from segmentation.intake import reading
+from segmentation.intake.files import opening
 
 FRAME = pd.DataFrame(
     {
@@ -115,7 +115,7 @@ def test_files_of_different_kinds_are_refused(intake):
 
 
 def test_size_and_number_of_files(intake, monkeypatch):
-    monkeypatch.setattr(reading, "MAX_FILE_BYTES", 10)
+    monkeypatch.setattr(opening, "MAX_FILE_BYTES", 10)
     with pytest.raises(SegmentationError, match="larger than the limit"):
         intake.source(CSV)
     with pytest.raises(SegmentationError, match="between 1 and 100 files"):
@@ -124,13 +124,13 @@ def test_size_and_number_of_files(intake, monkeypatch):
 
 @pytest.mark.parametrize("kind", ["gzip", "zip", "xlsx", "parquet"])
 def test_unpacked_size(intake, monkeypatch, kind):
-    monkeypatch.setattr(reading, "MAX_UNPACKED_BYTES", 100)
+    monkeypatch.setattr(opening, "MAX_UNPACKED_BYTES", 100)
     with pytest.raises(SegmentationError, match="Unpacked, the data is larger"):
         intake.source(FILES[kind])
 
 
 def test_work_that_cannot_spill_to_disk_gets_more_memory_and_reads_each_row_once(intake, monkeypatch):
     rows = "customer,date,amount\na,2025-01-01,5\nb,2025-01-02,7,one cell too many\na,2025-01-03,6\n"
-    monkeypatch.setattr("segmentation.intake.database.SPILL_PAST", "100KB")
+    monkeypatch.setattr("segmentation.common.database.SPILL_PAST", "100KB")
     assert intake.rfm(rows) == {"a": (0, 2, 11)}
     assert [count for count, _ in intake.reasons(rows).values()] == [1]

@@ -7,9 +7,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from segmentation.common.database import Database, literal
 from segmentation.errors import SegmentationError
-from segmentation.intake import dates, layout, numbers
-from segmentation.intake.database import Database, literal
+from segmentation.intake.files import layout
+from segmentation.intake.values import dates, numbers
 
 SEEDED = settings(derandomize=True, database=None, deadline=None, max_examples=15)
 HEADER = ["Order ID", "Customer ID", "Order Date", "Amount", "Status"]

@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 
 import segmentation
+from segmentation.common.csv_files import write_csv
+from segmentation.common.resources import SAMPLE_ORDERS
 from segmentation.errors import SegmentationError
-from segmentation.outputs.tables import write_csv
-from segmentation.resources import SAMPLE_ORDERS
 
 RIGHT = {"A": (10, 2, 120), "B": (0, 1, 50)}
 

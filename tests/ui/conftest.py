@@ -4,7 +4,7 @@ import itertools
 
 import pytest
 
-from segmentation.resources import SAMPLE_RFM
+from segmentation.common.resources import SAMPLE_RFM
 from segmentation.ui.shell import create_app
 
 

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from segmentation.intake import reading
-from segmentation.ui import sessions, uploads
+from segmentation.intake.files import opening
+from segmentation.ui.server import sessions, uploads
 
 
 @pytest.fixture
@@ -104,7 +104,7 @@ def test_a_file_past_the_limit_or_a_dropped_upload_leaves_the_analysis(stored, v
         url, input_stream=io.BytesIO(b"id,monetary\na,1"), environ_overrides={"CONTENT_LENGTH": "999"}
     )
     assert "broke off" in dropped.json["error"]
-    monkeypatch.setattr(reading, "MAX_FILE_BYTES", 10)
+    monkeypatch.setattr(opening, "MAX_FILE_BYTES", 10)
     assert "larger than the limit" in analyst.client.put(url, data=table("b")).json["error"]
     assert "did not arrive" in analyst.change("open", "9").says("message")
     assert analyst.says("file-name") == "mine.csv"
@@ -123,8 +123,8 @@ def test_a_full_disk_is_named_and_leaves_the_analysis(visit, table, monkeypatch)
 
 
 def test_a_long_read_can_be_cancelled(visit, table, monkeypatch):
-    from segmentation import progress
-    from segmentation.intake.database import Database
+    from segmentation.common import progress
+    from segmentation.common.database import Database
     from segmentation.ui import pipeline
 
     analyst, ended = visit(), []

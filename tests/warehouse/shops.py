@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 import segmentation
-from segmentation import analysis, points
-from segmentation.model import Segment
+from segmentation.segments import fitting, points
+from segmentation.segments.model import Segment
 
 ODD_NAMES = ["it's; DROP TABLE orders; --", 'a "b" \\ %s {x} ${env:HOME}', "Trouvé /* é */ `x` \\'"]
 ODD_COLUMNS = {"customer_id": 'who "is"; it', "amount": "it's paid %s {x}", "order_date": "when -- it was"}
@@ -114,7 +114,7 @@ def tied():
     table = pd.DataFrame({"customer_id": list("abcde"), "monetary": [10.0, 15.0, 20.0, 25.0, 30.0]})
     fitted = segmentation.segment(table, 3, scaling="none")
     model = replace(fitted.model, segments=tuple(Segment(f"At {at}", "", "", (at,)) for at in (30, 10, 20)))
-    return table, analysis.apply(model, points.to_frozen_points(fitted.data, model.scaling, model.scales))
+    return table, fitting.apply(model, points.to_frozen_points(fitted.data, model.scaling, model.scales))
 
 
 def assert_same(found, result):

@@ -17,12 +17,12 @@ import segmentation
 from segmentation import segment_warehouse
 from segmentation.cli import main
 from segmentation.errors import SegmentationError
-from segmentation.intake.choices import Choices
+from segmentation.shop.choices import Choices
 from segmentation.warehouse.dialects import translate, with_steps
 from segmentation.warehouse.engine import connect
-from segmentation.warehouse.looking import look_at
 from segmentation.warehouse.postgres import Postgres
-from segmentation.warehouse.reading import read
+from segmentation.warehouse.table_reading import read
+from segmentation.warehouse.table_roles import look_at
 from tests.warehouse import shops
 
 

@@ -9,9 +9,10 @@ import pandas as pd
 import pytest
 
 import segmentation
-from segmentation import analysis, labelling, points, segment_warehouse
+from segmentation import segment_warehouse
 from segmentation.errors import Question, SegmentationError
-from segmentation.model_file import load_model
+from segmentation.segments import fitting, labelling, points
+from segmentation.segments.model_file import load_model
 from segmentation.warehouse.sql import model_sql
 from tests.warehouse import shops
 
@@ -56,7 +57,7 @@ def test_with_a_sample_the_figures_and_names_are_still_everyones(engine, tmp_pat
     assert {file.name for file in (tmp_path / "out").iterdir()} == {"model.json", "segments.sql", "summary.json"}
 
     model, data = load_model(tmp_path / "out" / "model.json"), segmentation.segment(table).data
-    everyone = analysis.apply(model, points.to_frozen_points(data, model.scaling, model.scales))
+    everyone = fitting.apply(model, points.to_frozen_points(data, model.scaling, model.scales))
     pd.testing.assert_frame_equal(outcome.segments, everyone.segments)
     assert [segment.kind for segment in model.segments] == labelling.kinds(everyone.standings)
     assert model.baseline.customers == len(everyone.assigned)

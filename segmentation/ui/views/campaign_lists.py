@@ -11,13 +11,15 @@ import pandas as pd
 from dash import Input, Output, State, dcc, html, no_update
 from numpy.typing import NDArray
 
-from segmentation.analysis import Segmentation
+from segmentation.campaigns import campaign_wording, destinations, holdout, places
+from segmentation.campaigns.campaign import LISTED, Campaign
+from segmentation.campaigns.campaign_wording import Reach
+from segmentation.campaigns.destinations import TOOLS
+from segmentation.common import csv_files
 from segmentation.errors import SegmentationError
-from segmentation.outputs import audiences, campaign_wording, holdout, places, saving, tables
-from segmentation.outputs.audiences import TOOLS
-from segmentation.outputs.campaign import LISTED, Campaign
-from segmentation.outputs.campaign_wording import Reach
-from segmentation.outputs.findings import Findings
+from segmentation.exports import saving
+from segmentation.exports.findings import Findings
+from segmentation.segments.fitting import Segmentation
 from segmentation.ui import components as ui
 from segmentation.ui.page import Page, slow_area
 from segmentation.ui.workspace import Workspace
@@ -138,19 +140,19 @@ def register(page: Page, tab: str) -> None:
 
     def write_lists(workspace: Workspace, options: dict[str, Any], folder: Path) -> None:
         campaign = campaign_of(workspace, options["segments"])
-        audiences.write_lists(campaign, options["tool"], folder)
+        destinations.write_lists(campaign, options["tool"], folder)
         saving.write_holdout(Findings(campaign.result, campaign=campaign), folder)
 
     for key in TOOLS:
         page.download(key)(write_lists)
-    page.download("holdout")(lambda workspace, _, folder: audiences.write_holdout(campaign_of(workspace), folder))
+    page.download("holdout")(lambda workspace, _, folder: destinations.write_holdout(campaign_of(workspace), folder))
 
 
 def _outlook(campaign: Campaign) -> Outlook:
     tools: dict[str, tuple[Reach, list[pd.DataFrame]] | str] = {}
     for key, tool in TOOLS.items():
         try:
-            tools[key] = Reach.of(campaign, tool), audiences.previews(campaign, tool)
+            tools[key] = Reach.of(campaign, tool), destinations.previews(campaign, tool)
         except SegmentationError as error:
             tools[key] = str(error)
     return Outlook(tools, campaign_wording.group_sizes(campaign) if campaign.percent else None, campaign.has_consent)
@@ -188,7 +190,7 @@ def _tool(
         *([html.P(campaign_wording.CONSENT, className="hint")] if outlook.has_consent else []),
     ]
     if shown is not None:
-        title = f"{tables.file_names(result.model.names)[shown]}.csv"
+        title = f"{csv_files.file_names(result.model.names)[shown]}.csv"
         parts.append(first_lines(title + (", hashed with SHA-256" if tool.for_ads else ""), lines[shown]))
     return parts
 

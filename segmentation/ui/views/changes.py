@@ -8,21 +8,21 @@ import dash_mantine_components as dmc
 import pandas as pd
 from dash import Output, html
 
-from segmentation import formatting
-from segmentation.analysis import Segmentation
+from segmentation.analyses.drift.checks import Check, Drift, drift
+from segmentation.analyses.moves import change_figures, change_wording, past_segments
+from segmentation.analyses.moves.migration import Changes, compare
 from segmentation.api import to_day
+from segmentation.common import csv_files, formatting
+from segmentation.common.formatting import count, percent
 from segmentation.errors import SegmentationError
-from segmentation.evidence import earlier
-from segmentation.evidence.drift import Check, Drift, drift
-from segmentation.evidence.migration import Changes, compare
-from segmentation.formatting import count, percent
-from segmentation.model_file import load_model
-from segmentation.outputs import change_figures, change_wording, saving, tables
-from segmentation.outputs.findings import Findings
+from segmentation.exports import saving
+from segmentation.exports.findings import Findings
+from segmentation.segments.fitting import Segmentation
+from segmentation.segments.model_file import load_model
 from segmentation.ui import components as ui
 from segmentation.ui.jobs import Job
 from segmentation.ui.page import Page, slow_area
-from segmentation.ui.uploads import Upload
+from segmentation.ui.server.uploads import Upload
 from segmentation.ui.views.campaign_lists import campaign_of
 from segmentation.ui.workspace import Workspace
 
@@ -56,7 +56,7 @@ def register(page: Page) -> None:
     page.follow(TAB, MOVES, _changes_job, _moves)
     page.follow(TAB, DECISION, _drift_job, _decision, quietly=True, failed=lambda _: None)  # DRIFT says why
     page.follow(TAB, DRIFT, _drift_job, _drift)
-    page.slow(TAB, MONTHS, earlier.sizes_by_month, _months)
+    page.slow(TAB, MONTHS, past_segments.sizes_by_month, _months)
 
     page.on_change("since")(lambda workspace, day: workspace.compare_with(to_day(day or None)))
     page.on_upload("previous", Workspace.compare_with)
@@ -77,8 +77,8 @@ def register(page: Page) -> None:
         if not options:
             return saving.write_moves(Findings(changes.result, changes=changes), folder)
         source, target = options["cell"]
-        [name] = tables.file_names([f"{changes.sources[source]} to {changes.targets[target]}"])
-        tables.write_csv(campaign_of(workspace).with_holdout(changes.cell(source, target)), folder / f"{name}.csv")
+        [name] = csv_files.file_names([f"{changes.sources[source]} to {changes.targets[target]}"])
+        csv_files.write_csv(campaign_of(workspace).with_holdout(changes.cell(source, target)), folder / f"{name}.csv")
         return None
 
 
@@ -104,7 +104,7 @@ def badges(workspace: Workspace) -> list[Any]:
 
 def _comparison(workspace: Workspace) -> date | Upload | None:
     result = workspace.on_screen().result
-    return workspace.comparison or (earlier.usual_day(result) if result.data.from_orders else None)
+    return workspace.comparison or (past_segments.usual_day(result) if result.data.from_orders else None)
 
 
 def _changes_job(workspace: Workspace) -> Job[Changes]:
@@ -134,7 +134,7 @@ def _against(workspace: Workspace) -> list[Any]:
         props = ui.CALENDAR | {"placeholder": said, "miw": 130} | ui.labelled(f"Compare with {said}")
         parts.append(ui.control(dmc.DatePickerInput, "since", day, **props))
         for months, span in _SPANS.items():
-            if (then := earlier.months_back(result, months)) != result.data.first_day:
+            if (then := past_segments.months_back(result, months)) != result.data.first_day:
                 look = "chosen" if then == against else ""
                 parts.append(ui.button(f"{span} earlier", "since", then.isoformat(), look))
     chosen = isinstance(against, Upload)

@@ -4,12 +4,13 @@ from typing import Any
 
 from dash import ClientsideFunction, Input, Output, State, dcc, html
 
-from segmentation.analysis import Segmentation
-from segmentation.evidence import choices_of_k
-from segmentation.evidence.choices_of_k import Option
-from segmentation.evidence.suitability import concerns
-from segmentation.formatting import number, percent
-from segmentation.outputs import evidence_figures, evidence_wording, lloyd_figures, wording
+from segmentation.analyses.diagnostics import choices_of_k, lloyd_figures
+from segmentation.analyses.diagnostics.choices_of_k import Option
+from segmentation.analyses.diagnostics.suitability import concerns
+from segmentation.analyses.overview import wording
+from segmentation.analyses.profiles import evidence_figures, evidence_wording
+from segmentation.common.formatting import number, percent
+from segmentation.segments.fitting import Segmentation
 from segmentation.ui import components as ui
 from segmentation.ui.page import Page, slow_area
 from segmentation.ui.workspace import Workspace

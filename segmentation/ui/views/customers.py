@@ -8,11 +8,11 @@ import dash_mantine_components as dmc
 from dash import ALL, ClientsideFunction, Input, Output, State, html
 from flask import request
 
-from segmentation import features
+from segmentation.analyses.customers.directory import UNUSUAL, Directory
+from segmentation.common import csv_files
+from segmentation.common.formatting import count
 from segmentation.errors import SegmentationError
-from segmentation.formatting import count
-from segmentation.outputs import tables
-from segmentation.outputs.directory import UNUSUAL, Directory
+from segmentation.shop import features
 from segmentation.ui import components as ui
 from segmentation.ui import why
 from segmentation.ui.page import Page
@@ -143,7 +143,7 @@ def register(page: Page) -> None:
     @page.download("filtered")
     def download(workspace: Workspace, options: dict[str, Any], folder: Path) -> None:
         found = _directory(workspace).matching(options["query"])
-        tables.write_csv(campaign_of(workspace).with_holdout(found), folder / "customers-filtered.csv")
+        csv_files.write_csv(campaign_of(workspace).with_holdout(found), folder / "customers-filtered.csv")
 
 
 def _directory(workspace: Workspace) -> Directory:

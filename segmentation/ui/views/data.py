@@ -7,14 +7,17 @@ from typing import Any
 import dash_mantine_components as dmc
 from dash import Output, html
 
-from segmentation.formatting import count
-from segmentation.intake import columns, orders
-from segmentation.intake.choices import ANSWERS, ROLES, Choices, Roles
-from segmentation.intake.delimited import ENCODINGS
-from segmentation.intake.history import History
-from segmentation.intake.reading import ALL_SHEETS
-from segmentation.intake.text import TextTable
-from segmentation.outputs import change_wording, tables, wording
+from segmentation.analyses.moves import change_wording
+from segmentation.analyses.overview import wording
+from segmentation.common import csv_files
+from segmentation.common.formatting import count
+from segmentation.intake import counting
+from segmentation.intake.files.delimited import ENCODINGS
+from segmentation.intake.files.opening import ALL_SHEETS
+from segmentation.intake.files.text_table import TextTable
+from segmentation.intake.order_file import History
+from segmentation.intake.roles import columns
+from segmentation.shop.choices import ANSWERS, ROLES, Choices, Roles
 from segmentation.ui import components as ui
 from segmentation.ui.page import Page
 from segmentation.ui.pipeline import Shown, Steps, Stuck
@@ -74,7 +77,7 @@ def register(page: Page) -> None:
     def left_out(workspace: Workspace, options: dict[str, Any], folder: Path) -> None:
         data = workspace.on_screen().result.data
         if data.source:
-            tables.write_csv(data.source.left_out(data.as_of, options.get("reason")), folder / "left-out-rows.csv")
+            csv_files.write_csv(data.source.left_out(data.as_of, options.get("reason")), folder / "left-out-rows.csv")
 
 
 def _steps(workspace: Workspace) -> Steps:
@@ -183,7 +186,7 @@ def _reading(steps: Steps, text: TextTable) -> list[Any]:
     forget = ui.button("Undo my changes", "forget", look="link") if given != Choices() else None
     panels = [ui.panel("How the file is read", html.Div(controls, className="fields"), aside=forget)]
     if statuses := _statuses(steps):
-        skipped = orders.no_sale_statuses(found)
+        skipped = counting.no_sale_statuses(found)
         boxes = [
             dmc.Checkbox(label=f"{status} ({count(rows, 'row')})", value=status) for status, rows in statuses.items()
         ]

@@ -9,10 +9,10 @@ from typing import Any
 import dash_mantine_components as dmc
 from dash import Input, Output, html
 
+from segmentation.common.formatting import count
 from segmentation.errors import SegmentationError
-from segmentation.formatting import count
-from segmentation.outputs import saving, story
-from segmentation.outputs.findings import Findings
+from segmentation.exports import saving, story
+from segmentation.exports.findings import Findings
 from segmentation.ui import components as ui
 from segmentation.ui.page import Page
 from segmentation.ui.views import campaign_lists, changes, segments

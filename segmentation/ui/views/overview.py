@@ -5,11 +5,12 @@ from typing import Any
 import dash_mantine_components as dmc
 from dash import ClientsideFunction, Input, Output, State, ctx, dcc, html
 
-from segmentation import features
-from segmentation.analysis import Segmentation
-from segmentation.model import MAX_ACTION, MAX_NAME
-from segmentation.outputs import figures, scatter, wording
-from segmentation.outputs.wording import Card
+from segmentation.analyses.overview import k_plots, scatter, wording
+from segmentation.analyses.overview.wording import Card
+from segmentation.common import charts
+from segmentation.segments.fitting import Segmentation
+from segmentation.segments.model import MAX_ACTION, MAX_NAME
+from segmentation.shop import features
 from segmentation.ui import components as ui
 from segmentation.ui import why
 from segmentation.ui.page import Page, trigger
@@ -88,7 +89,7 @@ def register(page: Page) -> None:
         cards = [_card(result, position, card) for position, card in enumerate(wording.cards(result))]
         roomy = result.k <= ROOMY_K and sum(map(len, result.model.names)) <= _ROOM_FOR_NAMES
         look = "cards" if roomy else "cards compact"
-        return wording.headline(result), cards, look, figures.elbow(result), figures.silhouette(result), None
+        return wording.headline(result), cards, look, k_plots.elbow(result), k_plots.silhouette(result), None
 
     # After the cards, because drawing in 3D holds up the browser.
     @page.after(
@@ -156,7 +157,7 @@ def _card(result: Segmentation, position: int, card: Card) -> html.Article:
             html.Span(
                 position + 1,
                 className="number",
-                style={"background": card.colour, "color": figures.ink_on(card.colour)},
+                style={"background": card.colour, "color": charts.ink_on(card.colour)},
             ),
             editable("name", card.name, MAX_NAME),
             ui.download("CSV", "segments", "link save", f"Download {card.name} as CSV", only=[position]),

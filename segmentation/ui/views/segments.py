@@ -5,13 +5,12 @@ from typing import Any
 import pandas as pd
 from dash import Output, html
 
-from segmentation import features
-from segmentation.analysis import Segmentation
-from segmentation.evidence import contrasts
-from segmentation.evidence.backtest import Backtest, backtest
-from segmentation.formatting import percent
-from segmentation.outputs import evidence_figures, evidence_wording
-from segmentation.outputs.evidence_wording import RuleLines
+from segmentation.analyses.backtest.arithmetic import Backtest, backtest
+from segmentation.analyses.profiles import contrasts, evidence_figures, evidence_wording
+from segmentation.analyses.profiles.evidence_wording import RuleLines
+from segmentation.common.formatting import percent
+from segmentation.segments.fitting import Segmentation
+from segmentation.shop import features
 from segmentation.ui import components as ui
 from segmentation.ui.page import Page, slow_area
 from segmentation.ui.workspace import Workspace

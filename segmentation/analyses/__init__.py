@@ -1,0 +1,1 @@
+"""One folder a question, with its figures and words beside its arithmetic."""

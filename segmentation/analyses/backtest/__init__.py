@@ -1,0 +1,1 @@
+"""Would these segments have told who went on to spend?"""

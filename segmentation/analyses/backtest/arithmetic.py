@@ -1,0 +1,157 @@
+"""Would these segments, drawn 90 days earlier, have told who went on to spend?"""
+
+import math
+from dataclasses import dataclass, replace
+from datetime import date, timedelta
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from segmentation import clustering
+from segmentation.clustering.suggested_k import Suggestion
+from segmentation.common import progress
+from segmentation.common.database import literal
+from segmentation.common.formatting import count
+from segmentation.errors import SegmentationError
+from segmentation.intake.order_file import BY_VALUE, History
+from segmentation.segments import fitting
+from segmentation.segments.fitting import Segmentation
+from segmentation.segments.points import Sweep, to_points
+from segmentation.segments.scaling import Values
+from segmentation.shop.features import FREQUENCY, MONETARY, RECENCY
+
+DAYS = 90
+FEWEST_CUSTOMERS = 30
+_WEAKEST_SIGNAL = 0.1
+
+
+@dataclass(frozen=True)
+class Group:
+    """Customers as they stood at the cut-off, and what they did in the days after it."""
+
+    name: str
+    colour: str | None
+    customers: int
+    bought_again: float
+    spent: float
+
+
+@dataclass(frozen=True)
+class Backtest:
+    cutoff: date
+    segments: tuple[Group, ...]
+    """Highest RFM score at the cut-off first, never ordered by the outcome."""
+    score_groups: tuple[Group, ...]
+    gini: float
+    rfm_score_gini: float
+    chance: float
+    """A Gini that groups drawn by lot could reach, or that is too small to be of use."""
+    currency: str | None
+
+
+def backtest(result: Segmentation) -> Backtest:
+    """Fit the same features, scaling and K on the orders up to the cut-off, and look at what followed."""
+    data, history = result.data, result.data.source
+    if not isinstance(history, History) or not data.as_of:
+        raise SegmentationError(
+            "A back-test needs dated orders, and this is a customer table. Open the shop's order export to get one."
+        )
+    end = min(data.as_of, history.last_day)
+    if (span := (end - history.first_day).days) < 2 * DAYS:
+        raise SegmentationError(
+            f"The history is too short for a back-test: it covers {count(span + 1, 'day')}, "
+            f"and more than {2 * DAYS} are needed. Export a longer period."
+        )
+    cutoff = end - timedelta(DAYS)
+    progress.step("Winding the orders back", 0.2)
+    table = history.database.frame(
+        f"""SELECT earlier.*, COALESCE(later_spend, 0) AS later_spend, COALESCE(bought_again, FALSE) AS bought_again
+        FROM ({history.features_sql(cutoff, data.lookback)}) AS earlier LEFT JOIN (
+            SELECT customer AS customer_id, CAST(greatest(sum(net), 0) AS DOUBLE) AS later_spend,
+                bool_or(amount >= 0) AS bought_again
+            FROM marked WHERE reason IS NULL AND day > {literal(cutoff)} AND day <= {literal(end)} GROUP BY customer
+        ) USING (customer_id) WHERE recency_days NOTNULL ORDER BY {BY_VALUE}"""
+    )
+    later = table.pop("later_spend").to_numpy(), table.pop("bought_again").to_numpy()
+    if len(table) < FEWEST_CUSTOMERS or not later[0].any():
+        raise SegmentationError(
+            f"There is too little to back-test: {count(len(table), 'customer')} had bought {DAYS} days before the end, "
+            f"and {int(later[1].sum()):,} of them bought again. It needs {FEWEST_CUSTOMERS}, and some repeat orders."
+        )
+    progress.step("Segmenting as of the cut-off", 0.7)
+    earlier = _fit_like(result, table, cutoff)
+    score = rfm_score(table)
+    ranked = sorted(range(earlier.k), key=lambda i: -score[earlier.assigned == i].mean())
+    names = {segment.kind: segment.name for segment in result.model.segments if segment.kind}
+    segments = [
+        _group(names.get(segment.kind or "", segment.name), segment.colour, earlier.assigned == i, *later)
+        for i, segment in ((i, earlier.model.segments[i]) for i in ranked)
+    ]
+    bands = cut(score, result.k)
+    scored = [
+        _group(_score_range(score[bands == band]), None, bands == band, *later) for band in np.unique(bands)[::-1]
+    ]
+    # Under no link at all, the Gini's standard deviation is about the spend's relative spread over sqrt(3n).
+    luck = 2 * later[0].std() / later[0].mean() / math.sqrt(3 * len(table))
+    return Backtest(
+        cutoff,
+        tuple(segments),
+        tuple(scored),
+        gini(segments),
+        gini(scored),
+        max(_WEAKEST_SIGNAL, float(luck)),
+        data.currency,
+    )
+
+
+def _fit_like(result: Segmentation, table: pd.DataFrame, cutoff: date) -> Segmentation:
+    try:
+        points = to_points(replace(result.data, table=table, as_of=cutoff), result.model.features, result.model.scaling)
+        fits = clustering.sweep(points.scaled, [1, result.k])
+        return fitting.fit(Sweep(points, fits, Suggestion(result.k, None, None, False)), result.k)
+    except SegmentationError:
+        raise SegmentationError(
+            f"{DAYS} days before the end, the customers were too alike on these features for {result.k} segments, "
+            "so there is no back-test. Try a smaller K, or export a longer period."
+        ) from None
+
+
+def rfm_score(table: pd.DataFrame) -> NDArray[np.int_]:
+    """The usual score from 3 to 15: a quintile each for recency, frequency and spend."""
+    return cut(-table[RECENCY].to_numpy(), 5) + cut(table[FREQUENCY].to_numpy(), 5) + cut(table[MONETARY].to_numpy(), 5)
+
+
+def cut(values: NDArray[np.int_] | Values, groups: int) -> NDArray[np.int_]:
+    """Groups of about equal size, from 1 up, that keep ties together.
+
+    >>> cut(np.array([1, 1, 1, 2, 3, 4]), 3).tolist()
+    [1, 1, 1, 2, 3, 3]
+    """
+    _, places, counts = np.unique(values, return_inverse=True, return_counts=True)
+    mean_ranks = np.cumsum(counts) - (counts - 1) / 2
+    return np.ceil(mean_ranks * groups / len(values)).astype(int)[places]
+
+
+def gains(groups: list[Group] | tuple[Group, ...]) -> tuple[Values, Values]:
+    """The running shares of customers and of later revenue, from nobody to everybody."""
+    customers, spent = np.cumsum([0, *(g.customers for g in groups)]), np.cumsum([0, *(g.spent for g in groups)])
+    return customers / customers[-1], spent / spent[-1]
+
+
+def gini(groups: list[Group] | tuple[Group, ...]) -> float:
+    """0 when the order of the groups says nothing about later revenue, and near 1 when the first few hold it all.
+
+    >>> gini([Group("top", None, 25, 1, 100), Group("rest", None, 75, 0, 0)])
+    0.75
+    """
+    customers, spent = gains(groups)
+    return float(2 * np.trapezoid(spent, customers) - 1)
+
+
+def _group(name: str, colour: str | None, members: NDArray[np.bool_], spend: Values, again: NDArray[np.bool_]) -> Group:
+    return Group(name, colour, int(members.sum()), float(again[members].mean()), float(spend[members].sum()))
+
+
+def _score_range(scores: NDArray[np.int_]) -> str:
+    return f"Score {scores.min()}" + (f" to {scores.max()}" if scores.max() > scores.min() else "")

@@ -1,0 +1,1 @@
+"""Where is this customer, and why?"""

@@ -1,0 +1,1 @@
+"""Why this many segments, and how firm are they?"""

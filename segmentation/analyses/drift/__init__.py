@@ -1,0 +1,1 @@
+"""Does the saved model still suit these customers?"""

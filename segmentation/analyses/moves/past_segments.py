@@ -1,0 +1,152 @@
+"""The segments as they were: from an earlier customer list, or by winding the order history back."""
+
+from dataclasses import dataclass
+from datetime import date, timedelta
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from segmentation.common import formatting, progress
+from segmentation.common.database import literal
+from segmentation.common.formatting import quoted
+from segmentation.errors import SegmentationError
+from segmentation.intake.counting import customer_sql
+from segmentation.intake.files.opening import Data, read
+from segmentation.intake.order_file import History
+from segmentation.intake.values.cells import ParsedCells
+from segmentation.intake.values.numbers import MONEY_TYPE
+from segmentation.segments.fitting import Segmentation
+from segmentation.segments.labelling import NOT_SEGMENTED
+from segmentation.segments.model import Model
+from segmentation.shop.choices import Choices
+from segmentation.shop.features import MONETARY, RECENCY
+from segmentation.shop.rfm import OrderIds, rfm_sql
+
+MOST_NAMES = 30
+_USE_OURS = "Use the customers.csv that was saved last time."
+
+
+@dataclass(frozen=True, eq=False)
+class Earlier:
+    ids: pd.Index
+    labels: NDArray[np.int8]
+    """Positions in `names`."""
+    names: list[str]
+    spend: NDArray[np.float64]
+    day: date | None = None
+    file: str | None = None
+
+    def rows_of(self, ids: pd.Series) -> NDArray[np.intp]:
+        """Each id's row here, or -1. Arrow matches text several times faster than pandas."""
+        return pc.index_in(pa.array(ids), pa.array(self.ids)).fill_null(-1).to_numpy().astype(np.intp)
+
+
+def from_list(previous: Data, result: Segmentation) -> Earlier:
+    """Read a file with the columns `customer_id` and `segment`."""
+    if "customer" not in result.data.choices.columns:
+        raise SegmentationError(
+            "These customers have no ids, so they cannot be found in another list. Give a column the role “customer”."
+        )
+    text = read(previous)
+    name, headers = text.parts[0].name, {header.lower(): header for header in text.headers}
+    if missing := [quoted(column) for column in ("customer_id", "segment") if column not in headers]:
+        raise SegmentationError(f"{quoted(name)} has no column {formatting.listed(missing, 'or')}. {_USE_OURS}")
+    choices = Choices(columns={"customer": (headers["customer_id"],)})
+    cells = ParsedCells(text, choices, [headers[c] for c in ("customer_id", "segment", MONETARY) if c in headers], [])
+    spend = cells.number(headers[MONETARY], "DOUBLE") if MONETARY in headers else "NULL"
+    table = cells.database.frame(
+        f"""SELECT {customer_sql(choices, cells)} AS id, CAST({spend} AS DOUBLE) AS spend,
+        COALESCE({cells.text(headers["segment"])}, {literal(NOT_SEGMENTED)}) AS segment FROM cells WHERE id NOTNULL"""
+    )
+    ids, found = pd.Index(table["id"]), list(table["segment"].unique())
+    if not ids.is_unique:
+        raise SegmentationError(f"{quoted(name)} lists {quoted(ids[ids.duplicated()][0])} more than once. {_USE_OURS}")
+    if len(found) > MOST_NAMES:
+        raise SegmentationError(f"{quoted(name)} has {len(found):,} different segments. {_USE_OURS}")
+    names = [*result.model.names, *sorted(set(found) - {*result.model.names, NOT_SEGMENTED}), NOT_SEGMENTED]
+    labels = pd.Categorical(table["segment"], names).codes
+    return Earlier(ids, labels, names, table["spend"].to_numpy(), file=name)
+
+
+def on_day(result: Segmentation, day: date) -> Earlier:
+    """Where the same model puts each customer, seeing only the orders up to that day."""
+    history, as_of = _history(result)
+    if not history.first_day <= day < as_of:
+        raise SegmentationError(
+            f"The date to compare with must be from {formatting.day(history.first_day)}, the first order, to the "
+            f"day before {formatting.day(as_of)}. Pick another."
+        )
+    progress.step(f"Adding up orders to {formatting.day(day)}", 0.3)
+    table = history.database.frame(history.features_sql(day, result.data.lookback))
+    labels, placed = np.full(len(table), result.k, np.int8), table[RECENCY].notna().to_numpy()
+    labels[placed] = result.model.assign(table.loc[placed, list(result.model.features)])
+    names = [*result.model.names, NOT_SEGMENTED]
+    return Earlier(pd.Index(table["customer_id"]), labels, names, table[MONETARY].to_numpy(), day=day)
+
+
+def usual_day(result: Segmentation) -> date:
+    """The day that a saved model was fitted on, where the orders reach back to it, or else a month ago."""
+    history, as_of = _history(result)
+    fitted = (result.frozen or result).model.baseline.as_of
+    return fitted if fitted and history.first_day <= fitted < as_of else months_back(result, 1)
+
+
+def months_back(result: Segmentation, months: int) -> date:
+    history, as_of = _history(result)
+    today = pd.Timestamp(as_of)
+    day = today - (pd.offsets.MonthEnd(months) if today.is_month_end else pd.DateOffset(months=months))
+    return max(day.date(), history.first_day)
+
+
+def sizes_by_month(result: Segmentation, months: int = 12) -> pd.DataFrame:
+    """Customers in each segment, under today's model, at the end of each month and on the as-of date."""
+    history, as_of = _history(result)
+    ends = [as_of]
+    while len(ends) < months and (end := ends[0].replace(day=1) - timedelta(1)) >= history.first_day:
+        ends.insert(0, end)
+    if len(ends) == 1:
+        raise SegmentationError("All the orders fall in one month. Open a longer history to see months side by side.")
+    progress.step("Sorting the orders", 0.05)
+    order_ids, sizes = _condense(history), []
+    for done, end in enumerate(ends[:-1]):
+        progress.step(f"Placing customers as of {formatting.day(end)}", (done + 2) / (len(ends) + 1))
+        query = rfm_sql(order_ids, literal(end), result.data.lookback, "condensed")
+        sizes.append(_sizes(history, result.model, query))
+    sizes.append([profile.customers for profile in result.profiles])
+    return pd.DataFrame(sizes, pd.Index(ends, name="as_of"), result.model.names)
+
+
+def _sizes(history: History, model: Model, query: str) -> list[int]:
+    table = history.database.frame(f"SELECT {', '.join(model.features)} FROM ({query}) WHERE {RECENCY} NOTNULL")
+    return np.bincount(model.assign(table), minlength=len(model.segments)).tolist()
+
+
+def _condense(history: History) -> OrderIds:
+    """Make the table `condensed`, which gives the features that `marked` gives, many times faster.
+
+    Customers become numbers, in order. Each order becomes one row, so that orders need no distinct count.
+    """
+    shared = history.order_ids == "shared"
+    key = "hash(order_id, CASE WHEN order_id IS NULL THEN line END)" if shared else "0"
+    summed = history.order_ids != "unique"
+    history.database.run(
+        f"""CREATE TABLE IF NOT EXISTS condensed AS
+        SELECT hash(customer) AS customer, day, {key} AS order_id, CAST(NULL AS BOOLEAN) AS reason,
+            CAST(CASE WHEN amount >= 0 THEN 0 WHEN amount < 0 THEN -1 END AS TINYINT) AS amount,
+            {f"CAST(sum(net) AS {MONEY_TYPE})" if summed else "net"} AS net
+        FROM marked WHERE reason IS NULL {"GROUP BY 1, 2, 3, 5" if summed else ""} ORDER BY 1"""
+    )
+    spans_days = "SELECT 1 FROM condensed WHERE amount = 0 GROUP BY customer, order_id HAVING count(*) > 1 LIMIT 1"
+    return "shared" if shared and history.database.rows(spans_days) else "unique"
+
+
+def _history(result: Segmentation) -> tuple[History, date]:
+    source, as_of = result.data.source, result.data.as_of
+    if not isinstance(source, History) or not as_of:
+        raise SegmentationError(
+            "A customer table cannot be wound back to an earlier date. That needs the shop's order export."
+        )
+    return source, as_of

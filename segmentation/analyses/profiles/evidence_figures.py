@@ -1,0 +1,138 @@
+"""The figures on what the segments are like, and on whether to trust them."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from segmentation import clustering
+from segmentation.analyses.backtest.arithmetic import Backtest, gains
+from segmentation.analyses.overview import wording
+from segmentation.analyses.overview.scatter import Ruler
+from segmentation.common import charts
+from segmentation.common.charts import ACCENT, INK, Figure, axis
+from segmentation.segments.fitting import Segmentation
+
+_OUTLINE_POINTS = 200
+
+
+def short(name: str) -> str:
+    return charts.text(name if len(name) <= 26 else f"{name[:25]}…")
+
+
+def _segment_axis(result: Segmentation, at: list[float] | None = None) -> dict[str, Any]:
+    names = [short(name) for name in result.model.names]
+    return axis(tickvals=at or list(range(result.k)), ticktext=names, autorange="reversed", showgrid=False)
+
+
+def boxes(result: Segmentation, feature: str, spread: pd.DataFrame) -> Figure:
+    """One feature in every segment: the median, the middle half, and whiskers round nine customers in ten."""
+    known = spread.drop(columns="mean").dropna()
+    if known.empty:
+        return charts.blank("No customer has a value for this feature.")
+    values = result.data.table[feature].to_numpy(float)
+    ruler = Ruler.of(result, feature, values[:: max(1, len(values) // 5000)])
+    parts = {"lowerfence": "p05", "q1": "q1", "median": "median", "q3": "q3", "upperfence": "p95"}
+    traces = [
+        {part: ruler.scale.apply(np.array([row[column]])).tolist() for part, column in parts.items()}
+        | {"type": "box", "orientation": "h", "y": [position], "width": 0.6, "hoverinfo": "skip"}
+        | {"marker": {"color": result.model.segments[position].colour}, "line": {"width": 1.5}}
+        for position, row in known.iterrows()
+    ]
+    return charts.figure(traces, xaxis=ruler.axis(known.to_numpy().round(), 5), yaxis=_segment_axis(result))
+
+
+def shares(result: Segmentation) -> Figure:
+    """Each segment's share of the customers, above its share of the revenue."""
+    table, traces = result.segments, []
+    has_revenue = "revenue" in table and bool((table["revenue_share"] >= 0).all())
+    for position, card in enumerate(wording.cards(result)):
+        parts = [("Customers", table["share"][position], card.share)]
+        if has_revenue and card.revenue_share:
+            parts.append(("Revenue", table["revenue_share"][position], card.revenue_share))
+        rows, sizes, labels = zip(*parts, strict=True)
+        traces.append(
+            {
+                "type": "bar",
+                "orientation": "h",
+                "name": short(card.name),
+                "y": rows,
+                "x": [float(size) for size in sizes],
+                "text": [charts.text(label) for label in labels],
+                "textposition": "inside",
+                "insidetextanchor": "middle",
+                "textangle": 0,
+                "textfont": {"color": charts.ink_on(card.colour), "size": 13},
+                "marker": {"color": card.colour},
+                "hovertemplate": "<b>%{fullData.name}</b><br>%{y}: %{text}<extra></extra>",
+            }
+        )
+    plot = charts.figure(
+        traces,
+        barmode="stack",
+        bargap=0.25,
+        showlegend=True,
+        uniformtext={"minsize": 11, "mode": "hide"},
+        xaxis=axis(visible=False, range=[0, 1]),
+        yaxis=axis(autorange="reversed", ticksuffix=" "),
+    )
+    plot["layout"]["legend"] |= {"traceorder": "normal", "itemclick": False, "itemdoubleclick": False}
+    return plot
+
+
+def gain_curves(backtest: Backtest) -> Figure:
+    """How much of the later revenue is reached by going down the groups, best first."""
+    lines = [
+        ("Segments", gains(backtest.segments), {"color": ACCENT, "width": 3}),
+        ("RFM score", gains(backtest.score_groups), {"color": INK, "width": 2, "dash": "dash"}),
+        ("By lot", (np.array([0, 1]), np.array([0, 1])), {"color": INK, "width": 1, "dash": "dot"}),
+    ]
+    hover = "%{x:.0%} of customers brought %{y:.0%} of later revenue"
+    traces = [
+        {
+            "type": "scatter",
+            "mode": "lines+markers",
+            "name": name,
+            "x": x.tolist(),
+            "y": y.tolist(),
+            "line": line,
+            "hovertemplate": hover,
+        }
+        for name, (x, y), line in lines
+    ]
+    return charts.figure(
+        traces,
+        showlegend=True,
+        xaxis=axis("Customers, best group first", tickformat=".0%"),
+        yaxis=axis("Later revenue", tickformat=".0%"),
+    )
+
+
+def silhouette_shapes(result: Segmentation) -> Figure:
+    """Each customer's silhouette, best to worst within their segment."""
+    rows, scores = clustering.silhouettes(result.points.scaled, result.assigned)
+    traces, middles, top = [], [], 0.0
+    for position, segment in enumerate(result.model.segments):
+        own = scores[result.assigned[rows] == position]
+        height = max(len(own) / len(scores), 0.05)
+        if len(own):
+            outline = np.quantile(own, np.linspace(1, 0, _OUTLINE_POINTS)).round(3)
+            traces.append(
+                {
+                    "type": "scatter",
+                    "mode": "lines",
+                    "x": [0, *outline.tolist(), 0],
+                    "y": [top, *np.linspace(top, top + height, _OUTLINE_POINTS).round(4).tolist(), top + height],
+                    "fill": "toself",
+                    "fillcolor": segment.colour,
+                    "line": {"width": 0},
+                    "name": f"{short(segment.name)}: mean {own.mean():.2f}",
+                    "hoveron": "fills",
+                    "hoverinfo": "name",
+                    "hoverlabel": {"namelength": -1},
+                }
+            )
+        middles.append(top + height / 2)
+        top += height + 0.02
+    limits = [min(-0.1, float(scores.min())), 1]
+    return charts.figure(traces, xaxis=axis("Silhouette", range=limits), yaxis=_segment_axis(result, middles))

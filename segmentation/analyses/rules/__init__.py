@@ -1,0 +1,1 @@
+"""Which rule selects each segment in a CRM?"""

@@ -1,0 +1,1 @@
+"""Who goes on a list, in which tool's columns, and who is held out."""

@@ -1,0 +1,98 @@
+"""A private in-memory DuckDB, and the quoting that keeps users' text out of its SQL."""
+
+import threading
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from datetime import date
+from typing import Any, TypeVar
+
+import duckdb
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from segmentation.common import progress
+from segmentation.common.scratch import PrivateFolder
+from segmentation.errors import SegmentationError
+
+T = TypeVar("T")
+
+SPILL_PAST = "2.4GB"
+"""What DuckDB holds beyond this goes to disk. With ten million customers that saves about 2 GB."""
+
+
+def literal(value: str | date) -> str:
+    if isinstance(value, date):
+        return f"CAST('{value.isoformat()}' AS DATE)"
+    return "'" + value.replace("\0", "").replace("'", "''") + "'"
+
+
+def literals(values: Iterable[str]) -> str:
+    return ", ".join(map(literal, values))
+
+
+def name(identifier: str) -> str:
+    return '"' + identifier.replace('"', '""') + '"'
+
+
+class Database:
+    """One query at a time, from any thread. Keyword arguments become tables."""
+
+    def __init__(self, **tables: pd.DataFrame | pa.Table) -> None:
+        self._spill = PrivateFolder()
+        self._lock = threading.Lock()
+        self._connection = duckdb.connect(
+            config={
+                "autoinstall_known_extensions": False,
+                "autoload_known_extensions": False,
+                "python_enable_replacements": False,
+                "temp_directory": self._spill.name,
+            }
+        )
+        self._connection.execute(f"SET enable_progress_bar = false; SET memory_limit = '{SPILL_PAST}'")
+        for table, data in tables.items():
+            self.register(table, data)
+
+    def register(self, table: str, data: pd.DataFrame | pa.Table) -> None:
+        # DuckDB reads Arrow text in place, but copies a frame's through Python objects.
+        if isinstance(data, pd.DataFrame):
+            data = pa.Table.from_pandas(data, preserve_index=False)
+        with self._lock:  # in batches, as each is read by one thread
+            self._connection.register(table, pa.Table.from_batches(data.to_batches(30_720), data.schema))
+
+    def rows(self, sql: str) -> list[tuple[Any, ...]]:
+        return self._query(lambda: self._connection.execute(sql).fetchall())
+
+    def row(self, sql: str) -> tuple[Any, ...]:
+        return self.rows(sql)[0]
+
+    def column(self, sql: str) -> list[Any]:
+        return [row[0] for row in self.rows(sql)]
+
+    def run(self, sql: str) -> None:
+        self.rows(sql)
+
+    def frame(self, sql: str) -> pd.DataFrame:
+        return self._query(lambda: self._connection.sql(sql).to_arrow_table()).to_pandas()
+
+    def has_repeats(self, sql: str) -> bool:
+        """Whether a one-column query gives a value twice. Sorting hashes takes a fifth of a distinct count's time."""
+        hashes = np.sort(self.frame(f"SELECT hash(v) AS h FROM ({sql}) AS given(v) WHERE v NOTNULL")["h"].to_numpy())
+        return bool((hashes[1:] == hashes[:-1]).any())
+
+    def size(self) -> tuple[int, ...]:
+        """Bytes in memory, and on disk."""
+        return self.row("SELECT sum(memory_usage_bytes), sum(temporary_storage_bytes) FROM duckdb_memory()")
+
+    def _query(self, fetch: Callable[[], T]) -> T:
+        with self._lock, progress.interruptible(self._connection.interrupt):
+            try:
+                with suppress(duckdb.OutOfMemoryException):
+                    return fetch()
+                # Some work cannot spill, such as a scan of many hundred columns. It gets what the computer has.
+                self._connection.execute("RESET memory_limit")
+                return fetch()
+            except (duckdb.OutOfMemoryException, duckdb.IOException) as error:
+                raise SegmentationError(
+                    f"This computer ran out of memory or disk space. Free some and try again. ({error})"
+                ) from None

@@ -1,0 +1,1 @@
+"""The files and the console text that a run gives."""

@@ -1,0 +1,177 @@
+"""Writes an output folder, so that a failure leaves the earlier output whole."""
+
+import json
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from os import PathLike
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from segmentation.campaigns import campaign_wording, destinations
+from segmentation.campaigns.campaign import Campaign
+from segmentation.common import csv_files
+from segmentation.common.formatting import listed, quoted
+from segmentation.errors import SegmentationError
+from segmentation.exports import story, workbook
+from segmentation.exports.findings import Findings
+from segmentation.exports.summary import summary
+from segmentation.segments.fitting import Segmentation
+
+SUMMARY = Path("summary.json")
+
+
+def write_customers(findings: Findings, folder: Path) -> None:
+    csv_files.write_csv(findings.lists.customers, folder / "customers.csv")
+
+
+def write_segments(findings: Findings, folder: Path, only: Iterable[int] | None = None) -> None:
+    result = findings.result
+    customers = findings.lists.customers.drop(columns="not_segmented_because", errors="ignore")
+    names = csv_files.file_names(result.model.names)
+    for position in findings.lists.positions if only is None else only:
+        csv_files.write_csv(customers[result.labels == position], folder / "segments" / f"{names[position]}.csv")
+
+
+def write_model(findings: Findings, folder: Path) -> None:
+    (folder / "model.json").write_text(findings.result.model.to_json(), encoding="utf-8")
+
+
+def write_moves(findings: Findings, folder: Path) -> None:
+    if findings.changes:
+        moves = findings.changes.moves
+        csv_files.write_csv(moves[["customer_id", "from", "to"]], folder / "moves.csv")
+        if "because" in moves:
+            csv_files.write_csv(moves, folder / "moves_because.csv")
+
+
+def write_excel(findings: Findings, folder: Path) -> None:
+    workbook.write_workbook(findings.result, findings.lists.customers, folder / "segments.xlsx")
+
+
+def write_report(findings: Findings, folder: Path) -> None:
+    from segmentation.exports import report  # like python-pptx below, Jinja loads only when it is needed
+
+    report.write_report(story.tell(findings), folder / "report.html")
+
+
+def write_slides(findings: Findings, folder: Path) -> None:
+    from segmentation.exports import slides
+
+    slides.write_slides(story.tell(findings), folder / "slides.pptx")
+
+
+def write_lists(tool: str, findings: Findings, folder: Path) -> None:
+    destinations.write_lists(findings.lists, tool, folder)
+
+
+def write_holdout(findings: Findings, folder: Path) -> None:
+    if findings.lists.percent:
+        destinations.write_holdout(findings.lists, folder)
+
+
+EXPORTS: dict[str, Callable[[Findings, Path], object]] = {
+    "segments": write_segments,
+    "excel": write_excel,
+    "report": write_report,
+    "slides": write_slides,
+    **{tool: partial(write_lists, tool) for tool in destinations.TOOLS},
+}
+
+
+def check_exports(export: Sequence[str]) -> None:
+    if unknown := [quoted(name) for name in export if name not in EXPORTS]:
+        raise SegmentationError(f"There is no export {listed(unknown, 'or')}. Pick from {', '.join(EXPORTS)}.")
+
+
+def save(
+    result: Segmentation,
+    out: str | PathLike[str],
+    export: Sequence[str] = (),
+    *,
+    holdout: float | None = None,
+    segments: Sequence[str] | None = None,
+    phone_country: str | None = None,
+    **found: Any,
+) -> list[Path]:
+    """Write `customers.csv`, `model.json`, `summary.json` and each export into `out`. Returns the files.
+
+    `holdout` is a percentage. `segments` names those that get a list. `phone_country` is for numbers that have none.
+    `found` takes the other fields of `Findings`: `backtest`, `changes` and `drift`.
+    """
+    campaign, out = Campaign.of(result, segments, holdout, phone_country), Path(out)
+    findings = Findings(result, campaign=campaign, **found)
+    export = [export] if isinstance(export, str) else export
+    check_exports(export)
+    with drafting(out) as draft:
+        writers = [
+            write_customers,
+            write_model,
+            write_moves,
+            write_holdout,
+            *(EXPORTS[name] for name in dict.fromkeys(export)),
+        ]
+        for write in writers:
+            write(findings, draft)
+        files = sorted(path.relative_to(draft) for path in draft.rglob("*") if path.is_file())
+        inputs = result.data.source.text.paths if result.data.source else ()
+        for file in (*files, SUMMARY):
+            if (out / file).resolve() in inputs:
+                raise SegmentationError(f"The output would overwrite your input, {out / file}. Pick another folder.")
+        # A list for a segment that no longer exists must not lie beside the new ones. Other files may hold edits.
+        rewritten = {file.parts[0] for file in files if len(file.parts) == 2} | {"moves.csv", "moves_because.csv"}
+        earlier = [file for file in _earlier_files(out) if file not in files and (out / file).resolve() not in inputs]
+        kept = [file for file in earlier if file.parts[0] not in rewritten]
+        _check_one_campaign(out, files, kept)
+        named = {"files": [*map(Path.as_posix, files)], "earlier_files": [*map(Path.as_posix, kept)]}
+        write_json(summary(findings) | named | campaign_wording.summary(findings.lists, export), draft / SUMMARY)
+    for file in set(earlier) - set(kept):
+        (out / file).unlink(missing_ok=True)
+    return [out / file for file in (*files, SUMMARY)]
+
+
+def _check_one_campaign(out: Path, files: list[Path], kept: list[Path]) -> None:
+    """Lists must not lie beside a holdout that they were not made with, and an old holdout may still be needed."""
+    new, old = ({file.parts[0] for file in each} & {*destinations.TOOLS, "holdout.csv"} for each in (files, kept))
+    if new and old and "holdout.csv" in new | old:
+        raise SegmentationError(
+            f"{out} holds {listed(sorted(old))} from an earlier campaign, whose holdout would not match this one's. "
+            "Pick another folder."
+        )
+
+
+def write_json(content: dict[str, Any], path: Path) -> None:
+    text = json.dumps(content, indent=2, ensure_ascii=False, allow_nan=False, default=float)
+    path.write_text(text + "\n", encoding="utf-8")
+
+
+@contextmanager
+def drafting(out: Path) -> Iterator[Path]:
+    """A folder whose files move to `out` if all goes well."""
+    existed = out.exists()
+    try:
+        out.mkdir(parents=True, exist_ok=True)
+        with TemporaryDirectory(prefix=".writing-", dir=out) as draft:
+            yield Path(draft)
+            for path in [path for path in Path(draft).rglob("*") if path.is_file()]:
+                target = out / path.relative_to(draft)
+                target.parent.mkdir(exist_ok=True)
+                path.replace(target)
+    except OSError as error:
+        raise SegmentationError(
+            f"Cannot write to {out}: {error.strerror}. Close any of its files that are open, or pick another folder."
+        ) from None
+    finally:
+        if not existed and out.is_dir() and not any(out.iterdir()):
+            out.rmdir()
+
+
+def _earlier_files(out: Path) -> list[Path]:
+    """The files that an earlier run says it wrote. Anything else is the analyst's own."""
+    try:
+        earlier = json.loads((out / SUMMARY).read_bytes())
+        named = [Path(file) for file in (*earlier["files"], *earlier["earlier_files"])]
+    except (OSError, ValueError, KeyError, TypeError):
+        return []
+    return [file for file in named if len(file.parts) in (1, 2) and ".." not in file.parts and (out / file).is_file()]

@@ -1,0 +1,45 @@
+"""The content of `summary.json`."""
+
+import json
+from dataclasses import asdict
+from typing import Any
+
+import pandas as pd
+
+from segmentation.analyses.moves import change_wording
+from segmentation.analyses.overview import wording
+from segmentation.analyses.profiles import evidence_wording
+from segmentation.exports.findings import Findings
+
+
+def summary(findings: Findings) -> dict[str, Any]:
+    result = findings.result
+    content: dict[str, Any] = {
+        "k": result.k,
+        "as_of": result.data.as_of and result.data.as_of.isoformat(),
+        "lookback": result.data.lookback,
+        "currency": result.data.currency,
+        "features": result.model.features,
+        "scaling": result.model.scaling,
+        "headline": wording.headline(result),
+        "frozen": not result.swept,
+        "cautions": change_wording.cautions(result),
+        "segments": records(result.segments),
+        "not_segmented": result.not_segmented,
+        "receipt": asdict(result.data.receipt),
+    }
+    if result.swept:
+        content |= {"suggested_k": result.swept.suggestion.k, "sweep": records(result.sweep)}
+    if backtest := findings.backtest:
+        content["backtest"] = {"verdict": evidence_wording.backtest_verdict(backtest), **asdict(backtest)}
+        content["backtest"]["cutoff"] = backtest.cutoff.isoformat()
+    if findings.changes:
+        content["changes"] = change_wording.changes_summary(findings.changes)
+    if findings.drift:
+        content["drift"] = change_wording.drift_summary(findings.drift)
+    return content
+
+
+def records(table: pd.DataFrame) -> Any:
+    """Rows as plain values, with null for what is missing."""
+    return json.loads(table.to_json(orient="records"))

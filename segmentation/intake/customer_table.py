@@ -1,0 +1,186 @@
+"""A customer table, understood: it already has one row a customer."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from datetime import date
+
+import pandas as pd
+
+from segmentation.common import progress
+from segmentation.common.database import Database, literal, name
+from segmentation.common.formatting import count, quoted
+from segmentation.errors import SegmentationError, Unmapped
+from segmentation.intake import contacts, counting
+from segmentation.intake.files.text_table import TextTable
+from segmentation.intake.meaning import Queries
+from segmentation.intake.roles.columns import numeric_columns
+from segmentation.intake.roles.finder import spare_columns
+from segmentation.intake.values.cells import BLANK_ROW, TOTALS, ParsedCells
+from segmentation.intake.values.dates import day_shaped
+from segmentation.intake.values.numbers import MONEY_TYPE
+from segmentation.shop.choices import Choices
+from segmentation.shop.customers import Customers, left_out_rows, receipt_of, settle_currency
+from segmentation.shop.features import AVERAGE_ORDER, FREQUENCY, MONETARY, RECENCY, TENURE
+
+
+@dataclass(frozen=True, eq=False)
+class CustomerTable:
+    text: TextTable
+    database: Database
+    choices: Choices
+    features: dict[str, str]
+    """Each feature's name, and the column of `marked` that holds it."""
+    carried: dict[str, str]
+    last_day: date | None
+    """The latest date of a last order, where the table gives those in place of recency."""
+    broken: list[str]
+    notes: tuple[str, ...]
+
+    def customers(self, as_of: date | None = None, lookback: int | None = None) -> Customers:
+        as_of = table_as_of(self.last_day, as_of, lookback)
+        columns = self.features | self.carried
+        if as_of:
+            columns[RECENCY] = f"{literal(as_of)} - {columns[RECENCY]}"
+        selected = ", ".join(f"{sql} AS {name(title)}" for title, sql in columns.items())
+        by_value = sorted(self.features, key=lambda feature: (feature != MONETARY, feature.lower()))
+        table = self.database.frame(
+            f"""SELECT customer AS customer_id, {selected} FROM marked WHERE reason IS NULL
+            ORDER BY {", ".join(f"{self.features[feature]} DESC" for feature in by_value)}, customer_id"""
+        )
+        categories = contacts.column_names(self.choices.columns.get("category", ())).values()
+        return Customers(
+            table,
+            tuple(self.features),
+            (*(["country"] if "country" in self.carried else []), *categories),
+            receipt_of(self.database, "reason", self.broken),
+            self.choices,
+            as_of,
+            source=self,
+        )
+
+    def left_out(self, as_of: date | None, reason: str | None = None) -> pd.DataFrame:
+        return left_out_rows(self.text, self.database, "reason", self.broken, reason)
+
+
+def table_as_of(last_day: date | None, as_of: date | None, lookback: int | None) -> date | None:
+    """The day that recency counts up to, where the table dates each customer's last order."""
+    if lookback or (as_of and not last_day):
+        raise SegmentationError(
+            "A look-back or an as-of date needs dated orders, and this is a customer table. "
+            "Leave them out, or use the order export."
+        )
+    if as_of and last_day and as_of < last_day:
+        raise SegmentationError(
+            f"The table has orders up to {last_day}, and its totals cannot be wound back. "
+            "Pick that as-of date or a later one."
+        )
+    return as_of or last_day
+
+
+def read_table(text: TextTable, choices: Choices) -> CustomerTable:
+    """Parse a customer table whose roles are known."""
+    roles = choices.columns
+    # No recency is as long as 20,000 days, so such a number is a spreadsheet's date.
+    dated = [header for header in roles.get("recency", ()) if text.mostly(header, day_shaped)]
+    cells = ParsedCells(text, choices, list(text.headers), dated)
+    database = cells.database
+    features = {
+        feature: counting.sum_sql([cells.number(header, "DOUBLE") for header in roles[role]])
+        for role, feature in (("recency", RECENCY), ("frequency", FREQUENCY), ("monetary", MONETARY))
+        if role in roles and not (dated and role == "recency")
+    }
+    if dated:
+        features = {
+            RECENCY: f"CASE WHEN {cells.day(dated[0])} <= current_date + 1 THEN {cells.day(dated[0])} END"
+        } | features
+    numeric = numeric_columns(text, roles)
+    titles = contacts.column_names(numeric) | {ours: ours for ours in (AVERAGE_ORDER, TENURE) if ours in numeric}
+    features |= {title: cells.number(header, "DOUBLE") for header, title in titles.items()}
+    others = [header for header in spare_columns(text, roles) if header not in numeric and text.sample[header]]
+    carried = contacts.contact_columns(roles, cells)
+    carried |= {
+        title: cells.text(header)
+        for header, title in contacts.column_names([*roles.get("category", ()), *others]).items()
+    }
+
+    currency, by_row = None, None
+    if "currency" in roles:
+        by_row = f"upper({cells.text(roles['currency'][0])})"
+    elif "monetary" in roles:
+        currency, by_row = cells.currency(roles["monetary"])
+    reasons = {"blank": literal(BLANK_ROW), "labelled_total": literal(TOTALS)}
+    if len(text.headers) > 1 and not text.mostly(text.headers[0], lambda value: " " in value):
+        # A sentence or a rule under a column of ids, with nothing beside it, is the report's footer.
+        beside = ", ".join(map(text.cell, text.headers[1:]))
+        footer = f"CASE WHEN COALESCE({beside}) IS NULL THEN regexp_matches(c0, ' |^[[:punct:]]+$') END"
+        reasons[footer] = literal(counting.NO_CUSTOMER)
+    if choices.exclude_column and choices.exclude_values:
+        excluded = f"COALESCE({counting.excluded_sql(choices, cells)}, {int('' in choices.exclude_values)}) = 1"
+        reasons[excluded] = literal(counting.FILTERED)
+    currencies = {currency: 1} if currency else {}
+    if by_row:
+        wanted = f"{by_row} NOTNULL AND NOT ({' OR '.join(reasons)})"
+        currencies = dict(database.rows(f"SELECT {by_row}, count(*) FROM cells WHERE {wanted} GROUP BY 1"))
+    currency = settle_currency(currencies, choices.currency)
+    foreign = f"{by_row} <> {literal(currency)}" if by_row and currency else "FALSE"
+    reasons[foreign] = f"{literal(counting.OTHER_CURRENCY)} || {by_row or 'NULL'}"
+    reasons["customer IS NULL"] = literal(counting.NO_CUSTOMER)
+
+    progress.step("Checking the customers", 0.6)
+    row_number = "CAST(count(*) FILTER (NOT blank) OVER (ORDER BY cells.rowid) AS VARCHAR)"
+    customer = counting.customer_sql(choices, cells) if "customer" in roles else row_number
+    money = f"TRY_CAST({features.get(MONETARY, 'NULL')} AS {MONEY_TYPE})"
+    values = ", ".join(f"{sql} AS value_{i}" for i, sql in enumerate([*features.values(), *carried.values()]))
+    database.run(
+        f"""CREATE TABLE marked AS SELECT cells.rowid AS line, {customer} AS customer, {values},
+            CASE WHEN labelled_total OR {foreign} THEN NULL ELSE {money} END AS net,
+            CASE {" ".join(f"WHEN {condition} THEN {reason}" for condition, reason in reasons.items())} END AS reason
+        FROM cells {cells.joins}; DROP TABLE cells"""
+    )
+    _mark_total(database)
+    refuse_repeats(database)
+    stored = {title: f"value_{i}" for i, title in enumerate([*features, *carried])}
+    last_day = database.row("SELECT max(value_0) FROM marked WHERE reason IS NULL")[0] if dated else None
+    return CustomerTable(
+        text,
+        database,
+        replace(cells.choices, currency=currency),
+        {title: stored[title] for title in features},
+        {title: stored[title] for title in carried},
+        last_day,
+        cells.broken,
+        tuple(table_notes(choices)),
+    )
+
+
+def _mark_total(database: Database) -> None:
+    """A row that has as much money as all the others is their total, whatever its label. Among few it may be chance."""
+    nobody = f"reason = {literal(counting.NO_CUSTOMER)}"
+    database.run(
+        f"""UPDATE marked SET reason = {literal(TOTALS)}, net = NULL
+        FROM (SELECT sum(net) AS total, count(*) FILTER (net > 0) AS spenders FROM marked)
+        WHERE abs(2 * net - total) < 0.5 AND net > 100 AND spenders > CASE WHEN {nobody} THEN 3 ELSE 10 END"""
+    )
+
+
+def refuse_repeats(database: Queries) -> None:
+    repeated = database.rows(
+        """SELECT customer, count(*), count(*) OVER () FROM marked WHERE reason IS NULL
+        GROUP BY customer HAVING count(*) > 1 ORDER BY customer LIMIT 1"""
+    )
+    for customer, rows, customers in repeated:
+        times = "twice" if rows == 2 else f"{rows} times"
+        others = f", and {count(customers - 1, 'other')} more than once" if customers > 1 else ""
+        raise Unmapped(
+            f"Customer {quoted(customer)} is listed {times}{others}. A customer table "
+            "has one row a customer: remove or merge the duplicate rows. If the rows are orders, give a column the "
+            "role “date”."
+        )
+
+
+def table_notes(choices: Choices) -> Iterator[str]:
+    roles = choices.columns
+    if "customer" not in roles:
+        yield "No column holds a customer id, so customers are known by their row number."
+    if "recency" not in roles and roles.keys() & {"frequency", "monetary"}:
+        yield "The table does not say when customers last bought. The shop's order export does, and adds recency."

@@ -1,1 +1,0 @@
-"""Everything that is rendered from a segmentation: sentences, figures and files."""

@@ -1,0 +1,1 @@
+"""From customers to named segments, and the model that holds them."""

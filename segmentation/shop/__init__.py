@@ -1,0 +1,1 @@
+"""A shop's orders and customers, and the portable SQL that defines their figures."""

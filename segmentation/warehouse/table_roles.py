@@ -1,0 +1,89 @@
+"""Which of a table's columns plays which role, from their types and the values at the top of each."""
+
+import re
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+from segmentation.common.formatting import quoted
+from segmentation.common.scratch import PrivateFolder
+from segmentation.errors import SegmentationError, Unmapped
+from segmentation.intake.files.text_table import SAMPLE_ROWS, TextTable
+from segmentation.intake.roles import columns
+from segmentation.shop.choices import SUMMED_ROLES, Choices
+from segmentation.shop.vocabulary import BLANKS
+from segmentation.warehouse.cells import Kind, text_sql
+from segmentation.warehouse.dialects import table_sql
+from segmentation.warehouse.engine import Engine
+
+NUMBERS = ("integer", "decimal", "float")
+_LONGEST_VALUE = 80
+
+
+@dataclass(frozen=True, eq=False)
+class Look(TextTable):
+    """A warehouse table, in the shape in which intake looks at a file."""
+
+    engine: Engine
+    table: str
+    kinds: dict[str, Kind]
+
+    @cached_property
+    def sample(self) -> dict[str, list[str]]:
+        """Each column's values come back counted and sorted, so that no order can be put together from them."""
+        shown = [header for header in self.headers if self.kinds[header] != "other"]
+        cells = ", ".join(f"SUBSTRING({text_sql(h)}, 1, {_LONGEST_VALUE}) AS c{i}" for i, h in enumerate(shown))
+        places = " UNION ALL ".join(f"SELECT {i} AS place" for i in range(len(shown)))
+        value = f"CASE place {' '.join(f'WHEN {i} THEN c{i}' for i in range(len(shown)))} END"
+        counted = f"""SELECT place, {value}, COUNT(*) FROM (SELECT {cells} FROM {self.table} LIMIT {SAMPLE_ROWS}) AS top
+            CROSS JOIN ({places}) AS places GROUP BY 1, 2 ORDER BY 1, 2"""
+        sample: dict[str, list[str]] = {header: [] for header in self.headers}
+        for place, cell, rows in self.engine.rows(counted) if shown else ():
+            if cell and cell.lower() not in BLANKS:
+                sample[shown[place]] += [cell] * rows
+        return sample
+
+    def values(self, header: str, most: int = 500) -> dict[str, int]:
+        counted = f"SELECT COALESCE(LOWER({text_sql(header)}), ''), COUNT(*) FROM {self.table} GROUP BY 1"
+        return dict(self.engine.rows(f"{counted} ORDER BY 2 DESC, 1 LIMIT {most}"))
+
+    def _on_top_rows(self, query: str, a: str, b: str) -> tuple[Any, ...]:
+        top = f"(SELECT {text_sql(a)} AS a, {text_sql(b)} AS b FROM {self.table} LIMIT {SAMPLE_ROWS}) AS top"
+        return self.engine.rows(query.format(top))[0]
+
+    def holds_days(self, header: str) -> bool:
+        """Engines guess at any other spelling of a date, and take 03/04 for March."""
+        values = self.sample[header]
+        written = bool(values) and all(re.match(r"\d{4}-\d\d-\d\d", value) for value in values)
+        return self.kinds[header] == "date" or (self.kinds[header] == "text" and written)
+
+
+def look_at(engine: Engine, table: str, choices: Choices) -> tuple[Look, Choices]:
+    """The table, and the choices with every role filled in."""
+    kinds = engine.kinds(table)
+    look = Look((), (), tuple(kinds), PrivateFolder(), engine, table_sql(table), kinds)
+    if not any(look.sample.values()):
+        raise SegmentationError(f"The table {quoted(table)} has no rows that this user can see. Check its name.")
+    try:
+        roles, question = columns.find_roles(look, choices.columns)
+        columns.check_roles(look, roles)
+        excluded = choices.exclude_column and look.header(choices.exclude_column)
+    except SegmentationError as error:
+        raise type(error)(re.sub("^The file ", "The table ", str(error))) from None
+    if question:
+        raise question
+    for role, headers in roles.items():
+        for header in headers:
+            _check_type(look, role, header)
+    return look, replace(choices, columns=roles, exclude_column=excluded)
+
+
+def _check_type(look: Look, role: str, header: str) -> None:
+    numeric, dated = role in (*SUMMED_ROLES, "unconverted", "recency"), role in ("date", "recency")
+    fits = (numeric and look.kinds[header] in NUMBERS) or (dated and look.holds_days(header))
+    if (numeric or dated) and not fits:
+        wanted = " or ".join(["numbers"] * numeric + ["dates"] * dated)
+        raise Unmapped(
+            f"The column {quoted(header)} is not stored as {wanted}. Read a view that casts it, "
+            f"or give the role “{role}” to another column."
+        )

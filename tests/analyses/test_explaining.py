@@ -1,0 +1,91 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from segmentation import SegmentationError, segment
+from segmentation.analyses.customers.directory import Directory
+from segmentation.analyses.customers.membership import place, unusual
+from segmentation.analyses.diagnostics import choices_of_k, lloyd_figures
+from segmentation.analyses.profiles import contrasts, evidence_wording
+
+
+@pytest.fixture(scope="module")
+def six():
+    """Centres at 11 and 2."""
+    table = {"id": list("abcdef"), "monetary": [1, 2, 3, 10, 11, 12], "country": ["DE", "DE", "FR", "FR", "FR", None]}
+    return segment(pd.DataFrame(table), 2, scaling="none")
+
+
+def test_spreads(six):
+    spread = contrasts.spreads(six)["monetary"]
+    assert spread[["q1", "median", "q3", "mean"]].to_numpy().tolist() == [[10.5, 11, 11.5, 11], [1.5, 2, 2.5, 2]]
+
+
+def test_mixes(six):
+    assert (contrasts.mixes(six)["country"] * 3).round().to_dict("list") == {
+        "FR": [2, 1],
+        "DE": [0, 2],
+        "Not given": [1, 0],
+    }
+
+
+def test_the_table_of_k(six):
+    two = choices_of_k.options(six)[1]
+    assert (two.k, two.inertia, two.drop, two.smallest) == (2, 4, 121.5, 3)
+    assert evidence_wording.holds(two.least_stable) == "Too small to test"
+
+
+@pytest.mark.parametrize(("spend", "lands", "depth"), [(11, 0, 1), (6.5, 0, 0), (4.25, 1, 0.5), (-2.5, 1, 2)])
+def test_where_a_customer_lands_and_how_deep(six, spend, lands, depth):
+    placed = place(six.model, {"monetary": spend})
+    assert (placed.segment, placed.runner_up, placed.depth) == (lands, 1 - lands, pytest.approx(depth))
+
+
+def test_a_missing_value_is_asked_for(six):
+    with pytest.raises(SegmentationError, match="Give a number for Monetary"):
+        place(six.model, {"monetary": None})
+
+
+def test_only_the_far_customer_is_unusual():
+    spends = [*np.linspace(0, 10, 50), *np.linspace(1000, 1010, 50), 1100]
+    result = segment(pd.DataFrame({"monetary": spends}), 2, scaling="none")
+    assert result.customers["monetary"][unusual(result)].tolist() == [1100]
+
+
+def test_rules_are_written_as_they_were_measured():
+    table = pd.DataFrame({"frequency": [1, 1, 2, 9, 10, 11], "age": [20, 21, 22, 60, 61, 62]})
+    lines = evidence_wording.rule_lines(segment(table, 2, features=["frequency"]))
+    many, few = (int("".join(filter(str.isdigit, rule))) for rule, _ in lines.rules)
+    assert lines.rules == [(f"{many} or more orders", "100%"), (f"At most {few} orders", "100%")]
+    assert 2 <= few < many <= 9
+
+
+def test_the_film_runs_from_the_start_to_rest_with_falling_inertia(shop):
+    frames = lloyd_figures.film(shop)["frames"]
+    assert [frame["caption"].split(":")[0] for frame in (*frames[:3], frames[-1])] == [
+        "Start",
+        "Assign",
+        "Update",
+        "Done",
+    ]
+    inertias = frames[-1]["inertia"][0]["y"][1:]
+    assert inertias == sorted(inertias, reverse=True)
+
+
+@pytest.mark.parametrize(
+    ("filters", "ids"),
+    [
+        ({}, "abcdef"),
+        ({"search": {"type": "contains", "filter": " fr"}}, "cde"),
+        ({"search": {"type": "contains", "filter": "'); --%"}}, ""),
+        ({"c1": {"type": "equals", "filter": "vip"}, "c2": {"type": "lessThan", "filter": 12}}, "de"),
+        ({"c2": {"type": "inRange", "filter": 2, "filterTo": 10}}, "bcd"),
+        ({"c3": {"type": "blank"}}, "f"),
+        ({"c3": {"type": "notContains", "filter": "r"}}, "abf"),
+    ],
+)
+def test_the_directory_filters_and_sorts(six, filters, ids):
+    directory, query = Directory(six), {"filterModel": filters, "sortModel": [{"colId": "c2", "sort": "asc"}]}
+    assert directory.count(query) == len(ids)
+    assert "".join(directory.matching(query)["customer_id"]) == ids
+    assert "".join(row["c0"] for row in directory.page(query, 1, 3)) == ids[1:3]

@@ -1,0 +1,108 @@
+from datetime import date
+
+import pandas as pd
+import pytest
+
+import segmentation
+from segmentation import SegmentationError, compare
+from segmentation.analyses.moves import change_figures, change_wording, past_segments
+from segmentation.common.resources import SAMPLE_ORDERS
+
+
+def spenders(**spend):
+    return pd.DataFrame({"customer_id": list(spend), "monetary": list(spend.values())})
+
+
+@pytest.fixture(scope="module")
+def then():
+    """Centres at 100 and 10, so the border is at 55."""
+    return segmentation.segment(spenders(a=90, b=100, c=110, d=5, e=10, f=15), 2, scaling="none")
+
+
+def test_moves_worked_by_hand(then):
+    now = segmentation.score(then.model, spenders(a=40, b=100, d=60, e=10, f=20, g=170))
+    changes = compare(now, then.customers)
+    assert changes.table.to_dict("index") == {
+        "VIP": {"VIP": 1, "Regular": 1, "Vanished": 1},
+        "Regular": {"VIP": 1, "Regular": 2, "Vanished": 0},
+        "New customer": {"VIP": 1, "Regular": 0, "Vanished": 0},
+    }
+    assert changes.money[0].tolist() == [100, 40, 0, 110]
+    assert sorted(changes.moves.to_numpy().tolist()) == [
+        ["a", "VIP", "Regular"],
+        ["c", "VIP", "Vanished"],
+        ["d", "Regular", "VIP"],
+        ["g", "New customer", "VIP"],
+    ]
+    assert changes.cell(0, 3).to_numpy().tolist() == [["c", "VIP", "Vanished", 110]]
+    assert change_wording.headline(changes) == "1 VIP slipped since the earlier list, worth 10% of revenue."
+    assert change_wording.balance(changes).startswith("6 customers then + 1 new − 1 vanished = 6 now.")
+    assert sum(change_figures.flow(changes)["data"][0]["link"]["value"]) == 7
+
+
+def test_a_refit_tells_the_customers_moves_from_the_models(then):
+    # The new centres are 300 and 50. Only a would have moved under the old ones; b is no longer a VIP at 100.
+    frozen = segmentation.score(then.model, spenders(a=40, b=100, c=290, d=310, e=10, f=50))
+    changes = compare(segmentation.refit(frozen), then.customers)
+    assert dict(zip(changes.moves["customer_id"], changes.moves["because"], strict=True)) == {
+        "a": "the customer changed",
+        "b": "the model changed",
+        "d": "the customer changed",
+    }
+    assert change_wording.details(changes) == ["2 moved because they changed, and 1 because the model did."]
+    assert change_wording.headline(changes).startswith("1 VIP slipped")
+
+
+@pytest.mark.parametrize(
+    ("previous", "message"),
+    [
+        (pd.DataFrame({"customer_id": ["a"], "monetary": [1]}), "no column “segment”"),
+        (pd.DataFrame({"customer_id": ["a", "a"], "segment": "VIP"}), "more than once"),
+        (pd.DataFrame({"customer_id": ["x"], "segment": "VIP"}), "same shop"),
+    ],
+)
+def test_an_unusable_earlier_list_is_refused(then, previous, message):
+    with pytest.raises(SegmentationError, match=message):
+        compare(then, previous)
+
+
+def test_ids_survive_our_own_csv(tmp_path):
+    result = segmentation.segment(spenders(**{"007": 1, "7": 2, "=x": 50, "-1": 60, "Zoë": 70}), 2)
+    segmentation.save(result, tmp_path)
+    assert compare(result, tmp_path / "customers.csv").moves.empty
+
+
+def test_an_earlier_date_is_the_same_as_scoring_on_that_date(shop):
+    scored = segmentation.score(shop.model, SAMPLE_ORDERS, as_of="2025-06-30")
+    changes = compare(shop, since="2025-06-30")
+    pd.testing.assert_frame_equal(changes.table, compare(shop, scored.customers).table)
+    for counts, result in ((changes.table.sum(axis=1), scored), (changes.table.sum(), shop)):
+        assert counts[shop.model.names].tolist() == result.segments["customers"].tolist()
+
+
+@pytest.mark.parametrize("day", [date(2023, 12, 31), date(2025, 12, 31)])
+def test_a_date_outside_the_history_is_refused(shop, day):
+    with pytest.raises(SegmentationError, match="must be from 1 Jan 2024"):
+        compare(shop, since=day)
+
+
+def test_a_table_cannot_be_wound_back(then):
+    with pytest.raises(SegmentationError, match="order export"):
+        past_segments.sizes_by_month(then)
+
+
+@pytest.mark.parametrize("ids", ["unique", "none", "lines", "over several days"])
+def test_monthly_sizes_match_scoring_each_month(ids):
+    orders = pd.read_csv(SAMPLE_ORDERS, dtype=str).query("customer_id < 'C0400'")
+    if ids == "none":
+        orders = orders.drop(columns="order_id")
+    elif ids == "lines":
+        orders = pd.concat([orders, orders.assign(amount="5"), orders[::9].assign(order_id=None)])
+    elif ids != "unique":
+        orders = orders.assign(order_id=orders["customer_id"] + orders["order_date"].str[:7])
+    result = segmentation.segment(orders, 4, lookback=200, amount_is="line")
+    sizes = past_segments.sizes_by_month(result)
+    assert (len(sizes), sizes.index[0]) == (12, date(2025, 1, 31))
+    for day in sizes.index[::4]:
+        scored = segmentation.score(result.model, orders, as_of=day)
+        assert sizes.loc[day].tolist() == scored.segments["customers"].tolist()

@@ -34,7 +34,7 @@ def segment(
 
     `k` defaults to the suggested one. `reading` takes the fields of `Choices`, such as `columns` and `date_order`.
 
-    >>> from segmentation.resources import SAMPLE_RFM
+    >>> from segmentation.common.resources import SAMPLE_RFM
     >>> segment(SAMPLE_RFM)
     <Segmentation: VIP 60, Regular 80, Dormant 60>
     """
@@ -49,7 +49,7 @@ def score(
 ) -> Segmentation:
     """Put the customers in `data` in the segments of a saved model. Nothing is fitted.
 
-    >>> from segmentation.resources import SAMPLE_RFM
+    >>> from segmentation.common.resources import SAMPLE_RFM
     >>> score(segment(SAMPLE_RFM).model, SAMPLE_RFM)
     <Segmentation: VIP 60, Regular 80, Dormant 60>
     """

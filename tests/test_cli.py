@@ -92,7 +92,7 @@ def test_a_full_disk_leaves_the_earlier_output_whole(fit, out, monkeypatch):
 def test_a_killed_fit_leaves_the_earlier_output_whole(fit, out, tmp_path):
     fit(SAMPLE_RFM, "--k", "3")
     before = contents(out)
-    stalled = "import time; from segmentation import cli; from segmentation.outputs import saving; "
+    stalled = "import time; from segmentation import cli; from segmentation.exports import saving; "
     stalled += "saving.EXPORTS['segments'] = lambda *_: time.sleep(600); cli.main()"
     command = [sys.executable, "-c", stalled, "fit", SAMPLE_RFM, "--out", out, "--k", "5", "--export", "segments"]
     with subprocess.Popen(command, env=os.environ | {"TMPDIR": str(tmp_path)}) as process:

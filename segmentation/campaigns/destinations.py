@@ -11,11 +11,12 @@ import pandas as pd
 from segmentation.campaigns import holdout, places
 from segmentation.campaigns.addresses import plain_sql
 from segmentation.campaigns.campaign import LISTED, Campaign
-from segmentation.common import csv_files, progress
+from segmentation.common import progress
 from segmentation.common.database import Database, literal, literals, name
 from segmentation.errors import SegmentationError
 from segmentation.segments.fitting import Segmentation
 from segmentation.segments.scoring import LOST_CONSENT
+from segmentation.shop import csv_files
 from segmentation.shop.customers import Customers
 from segmentation.shop.features import FREQUENCY, MONETARY, RECENCY, RFM
 

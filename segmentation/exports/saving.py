@@ -11,13 +11,13 @@ from typing import Any
 
 from segmentation.campaigns import campaign_wording, destinations
 from segmentation.campaigns.campaign import Campaign
-from segmentation.common import csv_files
 from segmentation.common.formatting import listed, quoted
 from segmentation.errors import SegmentationError
 from segmentation.exports import story, workbook
 from segmentation.exports.findings import Findings
 from segmentation.exports.summary import summary
 from segmentation.segments.fitting import Segmentation
+from segmentation.shop import csv_files
 
 SUMMARY = Path("summary.json")
 

@@ -11,6 +11,7 @@ from segmentation.common.database import Database, literal, name
 from segmentation.common.formatting import count, quoted
 from segmentation.errors import SegmentationError, Unmapped
 from segmentation.intake import contacts, counting
+from segmentation.intake.accounting import left_out_rows, receipt_of, settle_currency
 from segmentation.intake.files.text_table import TextTable
 from segmentation.intake.meaning import Queries
 from segmentation.intake.roles.columns import numeric_columns
@@ -19,7 +20,7 @@ from segmentation.intake.values.cells import BLANK_ROW, TOTALS, ParsedCells
 from segmentation.intake.values.dates import day_shaped
 from segmentation.intake.values.numbers import MONEY_TYPE
 from segmentation.shop.choices import Choices
-from segmentation.shop.customers import Customers, left_out_rows, receipt_of, settle_currency
+from segmentation.shop.customers import Customers
 from segmentation.shop.features import AVERAGE_ORDER, FREQUENCY, MONETARY, RECENCY, TENURE
 
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from datetime import date
+from functools import cached_property
 
 import pandas as pd
 
@@ -10,20 +11,20 @@ from segmentation.common.database import Database, literal, literals, name
 from segmentation.common.formatting import quoted
 from segmentation.errors import SegmentationError, Unmapped
 from segmentation.intake import contacts, counting, meaning
+from segmentation.intake.accounting import left_out_rows, receipt_of, settle_currency
 from segmentation.intake.files.text_table import TextTable
 from segmentation.intake.values.cells import BLANK_ROW, TOTALS, ParsedCells
 from segmentation.intake.values.numbers import MONEY_TYPE
 from segmentation.shop import vocabulary
 from segmentation.shop.choices import Choices
-from segmentation.shop.customers import Customers, left_out_rows, receipt_of, settle_currency
+from segmentation.shop.customers import Customers
 from segmentation.shop.features import ORDER_FEATURES
+from segmentation.shop.orders import BY_VALUE, Orders
 from segmentation.shop.receipt import LATER
-from segmentation.shop.rfm import OrderIds, rfm_sql
+from segmentation.shop.rfm import OrderIds
 
 BAD_DATE, BAD_AMOUNT = "Date cannot be read", "Amount cannot be read"
 MAX_LOOKBACK = 36_500
-BY_VALUE = "monetary DESC, frequency DESC, recency_days, tenure_days, customer_id"
-"""An order that depends on the values alone, so that the order of the file's rows never changes a fit."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,14 +42,15 @@ class History:
     broken: list[str]
     notes: tuple[str, ...]
 
-    def features_sql(self, as_of: date, lookback: int | None) -> str:
-        return rfm_sql(self.order_ids, literal(as_of), lookback)
+    @cached_property
+    def orders(self) -> Orders:
+        return Orders(self.database, self.order_ids, self.first_day, self.last_day)
 
     def customers(self, as_of: date | None = None, lookback: int | None = None) -> Customers:
         as_of = as_of or self.last_day
         check_window(self.first_day, as_of, lookback)
         progress.step("Adding up each customer's orders", 0.7)
-        query = f"({self.features_sql(as_of, lookback)})"
+        query = f"({self.orders.customers_sql(as_of, lookback)})"
         if self.carried:
             query += f" LEFT JOIN ({self._latest_sql('TRUE')}) USING (customer_id)"
         table = self.database.frame(f"FROM {query} ORDER BY {BY_VALUE}")
@@ -63,6 +65,7 @@ class History:
             lookback,
             self,
             self.last_day,
+            self.orders,
         )
 
     def other_refusals(self, as_of: date) -> pd.DataFrame:

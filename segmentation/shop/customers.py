@@ -2,18 +2,14 @@
 
 from dataclasses import dataclass
 from datetime import date
-from decimal import Decimal
-from typing import Protocol
+from typing import Any, Protocol
 
 import pandas as pd
 
-from segmentation.common.database import Database, literal, name
-from segmentation.common.formatting import count, listed
-from segmentation.errors import Question, SegmentationError
-from segmentation.intake.files.text_table import TextTable
-from segmentation.intake.values.cells import BLANK_ROW
+from segmentation.errors import SegmentationError
 from segmentation.shop.choices import Choices
-from segmentation.shop.receipt import BROKEN, Receipt
+from segmentation.shop.orders import Orders
+from segmentation.shop.receipt import Receipt
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +26,15 @@ class Customers:
     lookback: int | None = None
     source: "Source | None" = None
     last_day: date | None = None
+    orders: Orders | None = None
+
+    def history(self, needed_for: str) -> tuple[Orders, date]:
+        """The orders behind these customers and the as-of date, or an error that says what needs them."""
+        if not self.orders or not self.as_of:
+            raise SegmentationError(
+                f"{needed_for} needs dated orders, and this is a customer table. Open the shop's order export."
+            )
+        return self.orders, self.as_of
 
     @property
     def history_days(self) -> int | None:
@@ -51,58 +56,10 @@ class Source(Protocol):
     """A file once it is understood: an order history or a customer table."""
 
     @property
-    def text(self) -> TextTable: ...
+    def text(self) -> Any:
+        """Intake's table of text."""
+
     @property
     def notes(self) -> tuple[str, ...]: ...
     def customers(self, as_of: date | None = None, lookback: int | None = None) -> Customers: ...
     def left_out(self, as_of: date | None, reason: str | None = None) -> pd.DataFrame: ...
-
-
-def receipt_of(database: Database, reason: str, broken: list[str]) -> Receipt:
-    """Add up the table `marked` by `reason`, which is SQL."""
-    totals = database.rows(
-        f"""SELECT {reason} AS why, count(*), COALESCE(sum(net), 0) FROM marked
-        GROUP BY why HAVING why IS DISTINCT FROM {literal(BLANK_ROW)}"""
-    )
-    return usable(Receipt.of([*totals, (BROKEN, len(broken), Decimal())]))
-
-
-def usable(receipt: Receipt) -> Receipt:
-    if not receipt.rows_used:
-        why = listed([f"{line.reason.lower()} ({count(line.rows, 'row')})" for line in receipt.left_out])
-        raise SegmentationError(f"No rows are left to use: {why}. Check the columns' roles, the filter and the dates.")
-    return receipt
-
-
-def left_out_rows(text: TextTable, database: Database, why: str, broken: list[str], only: str | None) -> pd.DataFrame:
-    """The file's own rows that `why`, which is SQL on `marked`, leaves out, each with its reason."""
-    wanted = f"{why} = {literal(only)}" if only else f"{why} <> {literal(BLANK_ROW)}"
-    scan = text.connect()
-    scan.register("reasons", database.frame(f"SELECT line, {why} AS why FROM marked WHERE {wanted}"))
-    cells = ", ".join(f"{text.cell(header)} AS {name(header)}" for header in text.headers)
-    rows = scan.frame(
-        f"""SELECT CAST(why AS VARCHAR) AS left_out_because, {cells}
-        FROM (SELECT row_number() OVER () - 1 AS line, * FROM text) JOIN reasons USING (line) ORDER BY line"""
-    )
-    if broken and only in (None, BROKEN):
-        rows = pd.concat([rows, pd.DataFrame({"left_out_because": BROKEN, text.headers[0]: broken})], ignore_index=True)
-    return rows
-
-
-def settle_currency(rows: dict[str, int], chosen: str | None) -> str | None:
-    """The one currency to use, given the rows in each. Amounts in different currencies are never added."""
-    found = sorted(rows, key=lambda currency: (-rows[currency], currency))
-    if chosen:
-        chosen = next((currency for currency in found if currency.lower() == chosen.lower()), chosen.upper())
-        # A sign such as $ may stand for whichever currency the analyst says it does.
-        if chosen in found or not found or (len(found) == 1 and not found[0].isupper()):
-            return chosen
-        raise SegmentationError(f"No amount is in {chosen}. The file has {listed(found)}: pick one as the currency.")
-    if len(found) > 1:
-        raise Question(
-            f"The amounts are in {listed(found)}, which cannot be added together. Export them converted to one "
-            "currency, or pick the one to keep.",
-            "currency",
-            {currency: f"Keep only {currency} ({count(rows[currency], 'row')})" for currency in found[:12]},
-        )
-    return found[0] if found else None

@@ -10,12 +10,13 @@ import pandas as pd
 from segmentation.common.database import literal
 from segmentation.errors import SegmentationError
 from segmentation.intake import contacts, meaning
+from segmentation.intake.accounting import settle_currency, usable
 from segmentation.intake.customer_table import refuse_repeats, table_as_of, table_notes
 from segmentation.intake.order_file import check_window, reason_sql
 from segmentation.intake.roles import columns
 from segmentation.intake.values.numbers import MONEY_TYPE
 from segmentation.shop.choices import Choices
-from segmentation.shop.customers import Customers, settle_currency, usable
+from segmentation.shop.customers import Customers
 from segmentation.shop.features import FREQUENCY, MONETARY, ORDER_FEATURES, RECENCY, TENURE
 from segmentation.shop.receipt import LATER, Receipt
 from segmentation.shop.rfm import OrderIds

@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 
 import segmentation
-from segmentation.common.csv_files import write_csv
 from segmentation.common.resources import SAMPLE_ORDERS
 from segmentation.errors import SegmentationError
+from segmentation.shop.csv_files import write_csv
 
 RIGHT = {"A": (10, 2, 120), "B": (0, 1, 50)}
 

@@ -11,15 +11,14 @@ from numpy.typing import NDArray
 from segmentation import clustering
 from segmentation.clustering.suggested_k import Suggestion
 from segmentation.common import progress
-from segmentation.common.database import literal
 from segmentation.common.formatting import count
 from segmentation.errors import SegmentationError
-from segmentation.intake.order_file import BY_VALUE, History
 from segmentation.segments import fitting
 from segmentation.segments.fitting import Segmentation
 from segmentation.segments.points import Sweep, to_points
 from segmentation.segments.scaling import Values
 from segmentation.shop.features import FREQUENCY, MONETARY, RECENCY
+from segmentation.shop.orders import BY_VALUE
 
 DAYS = 90
 FEWEST_CUSTOMERS = 30
@@ -52,12 +51,9 @@ class Backtest:
 
 def backtest(result: Segmentation) -> Backtest:
     """Fit the same features, scaling and K on the orders up to the cut-off, and look at what followed."""
-    data, history = result.data, result.data.source
-    if not isinstance(history, History) or not data.as_of:
-        raise SegmentationError(
-            "A back-test needs dated orders, and this is a customer table. Open the shop's order export to get one."
-        )
-    end = min(data.as_of, history.last_day)
+    data = result.data
+    history, as_of = data.history("A back-test")
+    end = min(as_of, history.last_day)
     if (span := (end - history.first_day).days) < 2 * DAYS:
         raise SegmentationError(
             f"The history is too short for a back-test: it covers {count(span + 1, 'day')}, "
@@ -65,12 +61,12 @@ def backtest(result: Segmentation) -> Backtest:
         )
     cutoff = end - timedelta(DAYS)
     progress.step("Winding the orders back", 0.2)
-    table = history.database.frame(
+    table = history.frame(
         f"""SELECT earlier.*, COALESCE(later_spend, 0) AS later_spend, COALESCE(bought_again, FALSE) AS bought_again
-        FROM ({history.features_sql(cutoff, data.lookback)}) AS earlier LEFT JOIN (
+        FROM ({history.customers_sql(cutoff, data.lookback)}) AS earlier LEFT JOIN (
             SELECT customer AS customer_id, CAST(greatest(sum(net), 0) AS DOUBLE) AS later_spend,
-                bool_or(amount >= 0) AS bought_again
-            FROM marked WHERE reason IS NULL AND day > {literal(cutoff)} AND day <= {literal(end)} GROUP BY customer
+                bool_or(purchase) AS bought_again
+            FROM ({history.between_sql(cutoff, end)}) GROUP BY customer
         ) USING (customer_id) WHERE recency_days NOTNULL ORDER BY {BY_VALUE}"""
     )
     later = table.pop("later_spend").to_numpy(), table.pop("bought_again").to_numpy()

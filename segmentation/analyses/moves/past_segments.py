@@ -15,7 +15,6 @@ from segmentation.common.formatting import quoted
 from segmentation.errors import SegmentationError
 from segmentation.intake.counting import customer_sql
 from segmentation.intake.files.opening import Data, read
-from segmentation.intake.order_file import History
 from segmentation.intake.values.cells import ParsedCells
 from segmentation.intake.values.numbers import MONEY_TYPE
 from segmentation.segments.fitting import Segmentation
@@ -23,6 +22,7 @@ from segmentation.segments.labelling import NOT_SEGMENTED
 from segmentation.segments.model import Model
 from segmentation.shop.choices import Choices
 from segmentation.shop.features import MONETARY, RECENCY
+from segmentation.shop.orders import Orders
 from segmentation.shop.rfm import OrderIds, rfm_sql
 
 MOST_NAMES = 30
@@ -80,7 +80,7 @@ def on_day(result: Segmentation, day: date) -> Earlier:
             f"day before {formatting.day(as_of)}. Pick another."
         )
     progress.step(f"Adding up orders to {formatting.day(day)}", 0.3)
-    table = history.database.frame(history.features_sql(day, result.data.lookback))
+    table = history.database.frame(history.customers_sql(day, result.data.lookback))
     labels, placed = np.full(len(table), result.k, np.int8), table[RECENCY].notna().to_numpy()
     labels[placed] = result.model.assign(table.loc[placed, list(result.model.features)])
     names = [*result.model.names, NOT_SEGMENTED]
@@ -119,12 +119,12 @@ def sizes_by_month(result: Segmentation, months: int = 12) -> pd.DataFrame:
     return pd.DataFrame(sizes, pd.Index(ends, name="as_of"), result.model.names)
 
 
-def _sizes(history: History, model: Model, query: str) -> list[int]:
+def _sizes(history: Orders, model: Model, query: str) -> list[int]:
     table = history.database.frame(f"SELECT {', '.join(model.features)} FROM ({query}) WHERE {RECENCY} NOTNULL")
     return np.bincount(model.assign(table), minlength=len(model.segments)).tolist()
 
 
-def _condense(history: History) -> OrderIds:
+def _condense(history: Orders) -> OrderIds:
     """Make the table `condensed`, which gives the features that `marked` gives, many times faster.
 
     Customers become numbers, in order. Each order becomes one row, so that orders need no distinct count.
@@ -143,10 +143,5 @@ def _condense(history: History) -> OrderIds:
     return "shared" if shared and history.database.rows(spans_days) else "unique"
 
 
-def _history(result: Segmentation) -> tuple[History, date]:
-    source, as_of = result.data.source, result.data.as_of
-    if not isinstance(source, History) or not as_of:
-        raise SegmentationError(
-            "A customer table cannot be wound back to an earlier date. That needs the shop's order export."
-        )
-    return source, as_of
+def _history(result: Segmentation) -> tuple[Orders, date]:
+    return result.data.history("Winding back to an earlier date")

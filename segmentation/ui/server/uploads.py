@@ -11,12 +11,12 @@ from typing import IO
 
 from werkzeug.exceptions import ClientDisconnected
 
-from segmentation.common.csv_files import file_names
 from segmentation.common.formatting import listed, quoted
 from segmentation.common.resources import SAMPLE_ORDERS, SAMPLE_RFM
 from segmentation.common.scratch import PrivateFolder
 from segmentation.errors import SegmentationError
 from segmentation.intake.files.opening import check_count, check_size
+from segmentation.shop.csv_files import file_names
 
 SAMPLES = {"orders": SAMPLE_ORDERS, "rfm": SAMPLE_RFM}
 

@@ -15,11 +15,11 @@ from segmentation.campaigns import campaign_wording, destinations, holdout, plac
 from segmentation.campaigns.campaign import LISTED, Campaign
 from segmentation.campaigns.campaign_wording import Reach
 from segmentation.campaigns.destinations import TOOLS
-from segmentation.common import csv_files
 from segmentation.errors import SegmentationError
 from segmentation.exports import saving
 from segmentation.exports.findings import Findings
 from segmentation.segments.fitting import Segmentation
+from segmentation.shop import csv_files
 from segmentation.ui import components as ui
 from segmentation.ui.page import Page, slow_area
 from segmentation.ui.workspace import Workspace

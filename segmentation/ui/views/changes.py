@@ -12,13 +12,14 @@ from segmentation.analyses.drift.checks import Check, Drift, drift
 from segmentation.analyses.moves import change_figures, change_wording, past_segments
 from segmentation.analyses.moves.migration import Changes, compare
 from segmentation.api import to_day
-from segmentation.common import csv_files, formatting
+from segmentation.common import formatting
 from segmentation.common.formatting import count, percent
 from segmentation.errors import SegmentationError
 from segmentation.exports import saving
 from segmentation.exports.findings import Findings
 from segmentation.segments.fitting import Segmentation
 from segmentation.segments.model_file import load_model
+from segmentation.shop import csv_files
 from segmentation.ui import components as ui
 from segmentation.ui.jobs import Job
 from segmentation.ui.page import Page, slow_area

@@ -9,10 +9,9 @@ from dash import ALL, ClientsideFunction, Input, Output, State, html
 from flask import request
 
 from segmentation.analyses.customers.directory import UNUSUAL, Directory
-from segmentation.common import csv_files
 from segmentation.common.formatting import count
 from segmentation.errors import SegmentationError
-from segmentation.shop import features
+from segmentation.shop import csv_files, features
 from segmentation.ui import components as ui
 from segmentation.ui import why
 from segmentation.ui.page import Page

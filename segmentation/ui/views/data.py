@@ -9,7 +9,6 @@ from dash import Output, html
 
 from segmentation.analyses.moves import change_wording
 from segmentation.analyses.overview import wording
-from segmentation.common import csv_files
 from segmentation.common.formatting import count
 from segmentation.intake import counting
 from segmentation.intake.files.delimited import ENCODINGS
@@ -17,6 +16,7 @@ from segmentation.intake.files.opening import ALL_SHEETS
 from segmentation.intake.files.text_table import TextTable
 from segmentation.intake.order_file import History
 from segmentation.intake.roles import columns
+from segmentation.shop import csv_files
 from segmentation.shop.choices import ANSWERS, ROLES, Choices, Roles
 from segmentation.ui import components as ui
 from segmentation.ui.page import Page

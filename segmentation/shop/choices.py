@@ -13,12 +13,16 @@ ORDER_ROLES = {
     "amount": "Amount",
     "quantity": "Quantity",
     "price": "Unit price",
+    "discount": "Discount",
     "refund": "Refunded amount",
     "status": "Status",
     "cancelled": "Cancelled on",
     "type": "Sale or refund",
     "currency": "Currency",
     "unconverted": "Amount before conversion",
+    "product": "Product",
+    "profit": "Profit",
+    "cost": "Cost",
 }
 TABLE_ROLES = {"recency": "Recency or last order date", "frequency": "Frequency", "monetary": "Monetary"}
 CONTACT_ROLES = {
@@ -27,6 +31,7 @@ CONTACT_ROLES = {
     "first_name": "First name",
     "last_name": "Last name",
     "name": "Full name",
+    "street": "Street address",
     "city": "City",
     "state": "State",
     "zip": "Postal code",
@@ -36,8 +41,19 @@ CONTACT_ROLES = {
 }
 ROLES = {"customer": "Customer", **ORDER_ROLES, **TABLE_ROLES, **CONTACT_ROLES, "category": "Category"}
 
-SUMMED_ROLES = ("amount", "refund", "quantity", "price", "frequency", "monetary")
-MANY_COLUMN_ROLES = (*SUMMED_ROLES, "customer", "order", "status", "category", "consent", "opt_out")
+SUMMED_ROLES = ("amount", "refund", "quantity", "price", "discount", "profit", "cost", "frequency", "monetary")
+MANY_COLUMN_ROLES = (
+    *SUMMED_ROLES,
+    "customer",
+    "order",
+    "status",
+    "category",
+    "consent",
+    "opt_out",
+    "product",  # its levels, finest first: item, sub-category, category
+    "email",  # the buyer's own addresses, of which the first that is filled counts
+    "street",  # the lines of the address
+)
 
 ANSWERS = {
     "date_order": {"dmy": "Day first", "mdy": "Month first", "ymd": "Year first"},

@@ -167,6 +167,7 @@ HEADERS = {
         _pair("name|fullname|nom|nombre|nome|naam", f"{_CUSTOMER}|billing|billto|contact"),
         "(full)?name|nom|nombre|nome|naam|shippingname",
     ],
+    "street": [f"{_OWN}(street|address(line)?1|streetaddress)"],
     "city": [f"{_OWN}({_CITY})", f"{_ANYWHERE}({_CITY})"],
     "state": [f"{_OWN}((state|province)(code)?|bundesland|provincia|provincie)", f"{_ANYWHERE}(state|province)"],
     "zip": [f"{_OWN}({_ZIP})", f"{_ANYWHERE}({_ZIP})"],

@@ -1,12 +1,10 @@
 """Writes an output folder, so that a failure leaves the earlier output whole."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from os import PathLike
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from segmentation.campaigns import campaign_wording, destinations
@@ -14,6 +12,7 @@ from segmentation.campaigns.campaign import Campaign
 from segmentation.common.formatting import listed, quoted
 from segmentation.errors import SegmentationError
 from segmentation.exports import story, workbook
+from segmentation.exports.drafting import drafting
 from segmentation.exports.findings import Findings
 from segmentation.exports.summary import summary
 from segmentation.segments.fitting import Segmentation
@@ -113,8 +112,8 @@ def save(
             *(EXPORTS[name] for name in dict.fromkeys(export)),
         ]
         for write in writers:
-            write(findings, draft)
-        files = sorted(path.relative_to(draft) for path in draft.rglob("*") if path.is_file())
+            write(findings, draft.path)
+        files = sorted(path.relative_to(draft.path) for path in draft.path.rglob("*") if path.is_file())
         inputs = result.data.source.text.paths if result.data.source else ()
         for file in (*files, SUMMARY):
             if (out / file).resolve() in inputs:
@@ -125,9 +124,8 @@ def save(
         kept = [file for file in earlier if file.parts[0] not in rewritten]
         _check_one_campaign(out, files, kept)
         named = {"files": [*map(Path.as_posix, files)], "earlier_files": [*map(Path.as_posix, kept)]}
-        write_json(summary(findings) | named | campaign_wording.summary(findings.lists, export), draft / SUMMARY)
-    for file in set(earlier) - set(kept):
-        (out / file).unlink(missing_ok=True)
+        write_json(summary(findings) | named | campaign_wording.summary(findings.lists, export), draft.path / SUMMARY)
+        draft.obsolete += set(earlier) - set(kept)
     return [out / file for file in (*files, SUMMARY)]
 
 
@@ -144,27 +142,6 @@ def _check_one_campaign(out: Path, files: list[Path], kept: list[Path]) -> None:
 def write_json(content: dict[str, Any], path: Path) -> None:
     text = json.dumps(content, indent=2, ensure_ascii=False, allow_nan=False, default=float)
     path.write_text(text + "\n", encoding="utf-8")
-
-
-@contextmanager
-def drafting(out: Path) -> Iterator[Path]:
-    """A folder whose files move to `out` if all goes well."""
-    existed = out.exists()
-    try:
-        out.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(prefix=".writing-", dir=out) as draft:
-            yield Path(draft)
-            for path in [path for path in Path(draft).rglob("*") if path.is_file()]:
-                target = out / path.relative_to(draft)
-                target.parent.mkdir(exist_ok=True)
-                path.replace(target)
-    except OSError as error:
-        raise SegmentationError(
-            f"Cannot write to {out}: {error.strerror}. Close any of its files that are open, or pick another folder."
-        ) from None
-    finally:
-        if not existed and out.is_dir() and not any(out.iterdir()):
-            out.rmdir()
 
 
 def _earlier_files(out: Path) -> list[Path]:

@@ -9,7 +9,7 @@ from typing import Any
 
 from segmentation.api import choices_from, to_day
 from segmentation.errors import SegmentationError
-from segmentation.exports.saving import drafting
+from segmentation.exports.drafting import drafting
 from segmentation.segments import fitting, points
 from segmentation.segments.scaling import Scaling
 from segmentation.warehouse import sql
@@ -64,7 +64,7 @@ def segment_warehouse(
         select = sql.model_sql(model, table, engine.dialect, day, kinds=look.kinds)
         outcome = outcome_of(totals, select, found.notes, into)
         if draft:
-            write(outcome, draft)
+            write(outcome, draft.path)
         if into:  # last, so that no later failure finds the old table gone
             steps = found.everyone | sql.distance_steps(model, known)
             engine.write(into, with_steps(steps, sql.result_sql(model, known)), replace)

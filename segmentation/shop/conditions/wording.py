@@ -1,0 +1,70 @@
+"""A condition in an analyst's words."""
+
+from segmentation.common import formatting
+from segmentation.shop import features
+from segmentation.shop.conditions.condition import Condition, Value
+from segmentation.shop.conditions.sql import as_date, is_digest
+
+_VERBS = {
+    "in": ("is", "is not"),
+    "<": ("is less than", "is not less than"),
+    "<=": ("is at most", "is not at most"),
+    ">": ("is more than", "is not more than"),
+    ">=": ("is at least", "is not at least"),
+    "between": ("is between", "is not between"),
+    "contains": ("contains", "does not contain"),
+    "starts_with": ("starts with", "does not start with"),
+    "ends_with": ("ends with", "does not end with"),
+    "blank": ("is blank", "is not blank"),
+}
+_OF_DATES = {"<": "before", "<=": "on or before", ">": "after", ">=": "on or after"}
+_TITLES = {"customer_id": "Customer", "rfm_group": "RFM group", "rfm_score": "RFM score"}
+
+
+def title(column: str) -> str:
+    """A column's name on screen."""
+    words = _TITLES.get(column) or features.label(column)
+    return words[:1].upper() + words[1:]
+
+
+def sentence(condition: Condition, currency: str | None = None) -> str:
+    """
+    >>> from segmentation.shop.conditions import parse
+    >>> sentence(parse("recency_days > 90 and Country not in ('France', 'Spain')"))
+    'Recency is more than 90 days and Country is not France or Spain'
+    """
+    if condition.column:
+        return _comparison(condition, False, currency)
+    if condition.test == "not" and condition.parts[0].column:
+        return _comparison(condition.parts[0], True, currency)
+    parts = [
+        f"({sentence(part, currency)})" if part.test in ("and", "or") else sentence(part, currency)
+        for part in condition.parts
+    ]
+    if condition.test == "not":
+        return f"Not {parts[0]}"
+    return f" {condition.test} ".join(parts) or ("Everyone" if condition.test == "and" else "Nobody")
+
+
+def _comparison(comparison: Condition, negated: bool, currency: str | None) -> str:
+    column, test = comparison.column, comparison.test
+    values = [_value(column, value, currency) for value in comparison.values if not is_digest(value)]
+    if hidden := len(comparison.values) - len(values):
+        values.append(formatting.count(hidden, "hidden value"))
+    said = formatting.listed(values, "and" if test == "between" else "or", most=4)
+    if column == "product" and test == "in":
+        return f"{'Never bought' if negated else 'Bought'} {said}"
+    verb = _VERBS[test][negated]
+    if test in _OF_DATES and as_date(comparison.values[0]):
+        verb = f"is {'not ' * negated}{_OF_DATES[test]}"
+    unit = f" day{'s' * (comparison.values != (1,))}" if column.endswith("_days") and values else ""
+    return f"{title(column)} {verb} {said}{unit}".strip()
+
+
+def _value(column: str, value: Value, currency: str | None) -> str:
+    if isinstance(value, str):
+        return formatting.day(day) if (day := as_date(value)) else value or "blank"
+    if column in (*features.MONEY, "profit", "expected_spend") and value == round(value, 2):
+        return formatting.money(value, currency, cents=value != round(value))
+    # Any other number may be a year or an id, and a threshold is never rounded.
+    return f"{value:,}" if column in features.ORDER_FEATURES else str(value)

@@ -11,6 +11,7 @@ from segmentation.analyses.moves import migration
 from segmentation.common.formatting import quoted
 from segmentation.errors import SegmentationError
 from segmentation.intake.files.opening import Data, read
+from segmentation.intake.preview import announce
 from segmentation.intake.reading import understand
 from segmentation.segments import fitting, points, scoring
 from segmentation.segments.fitting import Segmentation
@@ -39,7 +40,9 @@ def segment(
     <Segmentation: VIP 60, Regular 80, Dormant 60>
     """
     choices, day = choices_from(**reading), to_day(as_of)
-    customers = understand(read(data, choices.sheet, choices.encoding), choices).customers(day, lookback)
+    source = understand(read(data, choices.sheet, choices.encoding), choices)
+    announce(source)
+    customers = source.customers(day, lookback)
     chosen = [features] if isinstance(features, str) else features
     return fitting.fit(points.sweep(points.to_points(customers, chosen, scaling)), k)
 
@@ -56,6 +59,7 @@ def score(
     model = model if isinstance(model, Model) else load_model(model)
     choices, day = choices_from(**reading), to_day(as_of)
     understood = scoring.understand_like(model, scoring.read_like(model, data, choices), choices)
+    announce(understood.source)
     return scoring.place(model, scoring.customers_like(model, understood, day), understood.mismatches)
 
 
@@ -70,6 +74,7 @@ def choices_from(
     columns: Mapping[str, str | Sequence[str] | None] | None = None,
     count_status: str | Sequence[str] = (),
     skip_status: str | Sequence[str] = (),
+    confirm: str | Sequence[str] = (),
     exclude: Mapping[str, str | Sequence[str]] | None = None,
     **answers: Any,
 ) -> Choices:
@@ -81,6 +86,7 @@ def choices_from(
         columns={role: _several(headers) for role, headers in (columns or {}).items()},
         count_status=_several(count_status),
         skip_status=_several(skip_status),
+        confirm=_several(confirm),
         exclude_column=column,
         exclude_values=_several(values),
         **answers,

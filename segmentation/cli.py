@@ -2,7 +2,7 @@
 
 import atexit
 import gc
-import shlex
+import logging
 import signal
 import sys
 import threading
@@ -32,13 +32,11 @@ class _Commands(click.Group):
         # Importing makes many objects that all stay, and collecting among them, then and at exit, is wasted time.
         gc.set_threshold(50_000)
         atexit.register(gc.freeze)
+        logging.getLogger("segmentation.reading").disabled = True  # the report has the same lines
         try:
             return super().invoke(ctx)
         except Question as question:
-            role = question.option.partition(":")[2]
-            flag = f"--column {role}=" if role else f"--{question.option.replace('_', '-')} "
-            ways = [f"  {flag}{shlex.quote(value)}    {label}" for value, label in question.answers.items()]
-            raise click.ClickException("\n".join([f"{question.text} Add one of:", *ways])) from None
+            raise click.ClickException(question.for_command_line) from None
         except Unmapped as error:
             raise click.ClickException(f"{error} A role is given with --column ROLE=NAME.") from None
         except SegmentationError as error:
@@ -90,6 +88,8 @@ _settings = _options(
     click.option("--lookback", type=int, metavar="DAYS", help="Count orders and spend in these last days only."),
 )
 _meaning = _options(
+    click.option("--accept", is_flag=True, help="Take the proposed reading, and the proposed answer to each question."),
+    click.option("--confirm", metavar="QUESTION", multiple=True, help="Answer that the file is right as it stands."),
     click.option(
         "--column", "columns", metavar="ROLE=NAME", multiple=True, callback=_pairs,
         help=f"Give a column a role; twice for a sum, or ROLE= for none. Roles: {', '.join(ROLES)}.",

@@ -1,4 +1,12 @@
-"""What the analyst is told when the work cannot go on."""
+"""What the analyst is told, or asked, when the work cannot go on."""
+
+import shlex
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+Settings = Mapping[str, str | tuple[str, ...]]
+"""Values for fields of `Choices`. `column:ROLE` takes a tuple of headers. Any other tuple is added to its field."""
 
 
 class SegmentationError(Exception):
@@ -9,18 +17,96 @@ class Unmapped(SegmentationError):
     """The file was read, but someone has to say which column is which."""
 
 
-class Question(SegmentationError):
-    """A guess could change the numbers.
-
-    `option` is a field of `Choices`, or `column:ROLE`. `answers` maps each value to its label.
-    """
-
-    def __init__(self, text: str, option: str, answers: dict[str, str]) -> None:
-        self.text, self.option, self.answers = text, option, answers
-        role = option.partition(":")[2]
-        ways = [f"columns={ {role: value}!r}" if role else f"{option}={value!r}" for value in answers]
-        super().__init__(f"{text} Pass {' or '.join(ways)}.")
-
-
 class Cancelled(Exception):
     """Nobody is waiting for this result any more."""
+
+
+@dataclass(frozen=True)
+class Answer:
+    label: str
+    settings: Settings = field(default_factory=dict)
+    """None at all means that the reading is right as it stands."""
+    effect: str = ""
+    """What follows from it, in rows and money."""
+    proposed: bool = False
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """Something about a file that could change the numbers. With no proposed answer, `accept` does not settle it."""
+
+    key: str
+    """Its name, which is typed after `--confirm` and stored in models. It holds nobody's id."""
+    text: str
+    answers: tuple[Answer, ...]
+
+    @classmethod
+    def between(cls, text: str, option: str, labels: Mapping[str, str], proposed: str | None = None) -> "Doubt":
+        """A doubt that one option settles. `labels` describes each of its values."""
+        answers = (
+            Answer(label, {option: (value,) if option.startswith("column:") else value}, proposed=value == proposed)
+            for value, label in labels.items()
+        )
+        return cls(option, text, tuple(answers))
+
+    @property
+    def proposal(self) -> Answer | None:
+        return next((answer for answer in self.answers if answer.proposed), None)
+
+    def settings(self, answer: Answer) -> Settings:
+        return answer.settings or {"confirm": (self.key,)}
+
+
+class Question(SegmentationError):
+    """The one stop for everything that is in doubt. `option` and `answers` are those of the first doubt."""
+
+    def __init__(self, *doubts: Doubt, preview: Any = None) -> None:
+        self.doubts, self.preview = doubts, preview
+        """`preview` is intake's picture of the file as it would be read."""
+        self.text, self.option = doubts[0].text, doubts[0].key
+        self.answers = {_first(doubts[0].settings(answer)): answer.label for answer in doubts[0].answers}
+        super().__init__(self._message(_keywords, "accept=True"))
+
+    @classmethod
+    def between(cls, text: str, option: str, labels: Mapping[str, str], proposed: str | None = None) -> "Question":
+        return cls(Doubt.between(text, option, labels, proposed))
+
+    @property
+    def for_command_line(self) -> str:
+        return self._message(_options, "--accept")
+
+    def _message(self, written: Any, accept: str) -> str:
+        lines = [self.preview.sentence] if self.preview and self.preview.sentence else []
+        for doubt in self.doubts:
+            lines.append(f"{doubt.text} Add one of:" if doubt.answers else doubt.text)
+            for answer in doubt.answers:
+                said = f"{'Proposed: ' * answer.proposed}{answer.label}{f' ({answer.effect})' * bool(answer.effect)}"
+                lines.append(f"  {' '.join(written(doubt.settings(answer)))}    {said}")
+        if any(doubt.proposal for doubt in self.doubts):
+            rest = "" if all(doubt.proposal for doubt in self.doubts) else ", and an answer where nothing is"
+            lines.append(f"To go on, add {accept} for all that is proposed{rest}.")
+        # The file's own text must not be able to steer a terminal.
+        return "\n".join("".join(filter(str.isprintable, line)) for line in lines)
+
+
+def _values(value: str | Sequence[str]) -> Sequence[str]:
+    return [value] if isinstance(value, str) else value or [""]
+
+
+def _first(settings: Settings) -> str:
+    return _values(next(iter(settings.values())))[0]
+
+
+def _options(settings: Settings) -> Iterator[str]:
+    for option, given in settings.items():
+        role = option.partition(":")[2]
+        for value in _values(given):
+            flag = f"--column {role}=" if role else f"--{option.replace('_', '-')}{'=' if value[:1] == '-' else ' '}"
+            yield flag + (shlex.quote(value) if value or not role else "")
+
+
+def _keywords(settings: Settings) -> Iterable[str]:
+    plain = {name: value[0] if len(value) == 1 else value or None for name, value in settings.items()}
+    columns = {name.partition(":")[2]: value for name, value in plain.items() if ":" in name}
+    others = [f"{name}={value!r}" for name, value in plain.items() if ":" not in name]
+    return [", ".join([*([f"columns={columns!r}"] if columns else []), *others])]

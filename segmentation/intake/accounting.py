@@ -53,7 +53,7 @@ def settle_currency(rows: dict[str, int], chosen: str | None) -> str | None:
             return chosen
         raise SegmentationError(f"No amount is in {chosen}. The file has {listed(found)}: pick one as the currency.")
     if len(found) > 1:
-        raise Question(
+        raise Question.between(
             f"The amounts are in {listed(found)}, which cannot be added together. Export them converted to one "
             "currency, or pick the one to keep.",
             "currency",

@@ -9,9 +9,10 @@ import pandas as pd
 from segmentation.common import progress
 from segmentation.common.database import Database, literal, name
 from segmentation.common.formatting import count, quoted
-from segmentation.errors import SegmentationError, Unmapped
+from segmentation.errors import Doubt, SegmentationError, Unmapped
 from segmentation.intake import contacts, counting
 from segmentation.intake.accounting import left_out_rows, receipt_of, settle_currency
+from segmentation.intake.doubts import Doubts
 from segmentation.intake.files.text_table import TextTable
 from segmentation.intake.meaning import Queries
 from segmentation.intake.roles.columns import numeric_columns
@@ -36,6 +37,7 @@ class CustomerTable:
     """The latest date of a last order, where the table gives those in place of recency."""
     broken: list[str]
     notes: tuple[str, ...]
+    accepted: tuple[Doubt, ...] = ()
 
     def customers(self, as_of: date | None = None, lookback: int | None = None) -> Customers:
         as_of = table_as_of(self.last_day, as_of, lookback)
@@ -78,7 +80,7 @@ def table_as_of(last_day: date | None, as_of: date | None, lookback: int | None)
     return as_of or last_day
 
 
-def read_table(text: TextTable, choices: Choices) -> CustomerTable:
+def read_table(text: TextTable, choices: Choices, doubts: Doubts) -> CustomerTable:
     """Parse a customer table whose roles are known."""
     roles = choices.columns
     # No recency is as long as 20,000 days, so such a number is a spreadsheet's date.

@@ -112,7 +112,7 @@ def what_amount_is(database: Queries, header: str) -> str | None:
     [(order, amount, rows)] = database.rows(
         f"SELECT order_id, low, n FROM {long_orders} WHERE low = high ORDER BY order_id, low, n LIMIT 1"
     )
-    raise Question(
+    raise Question.between(
         f"Order {quoted(order)} has {rows} rows that each say {amount:,.2f} in {quoted(header)}, and the rest of "
         "the file does not settle what that means. What did the order come to?",
         "amount_is",
@@ -128,7 +128,7 @@ def ask_about_overlap(database: Database) -> None:
         f"SELECT count(*), min(day), max(day) FROM marked WHERE reason = {literal(counting.REPEATED)} AND day NOTNULL"
     )
     if rows:
-        raise Question(
+        raise Question.between(
             f"The files overlap: {count(rows, 'row')} from {formatting.day(first)} to {formatting.day(last)} have the "
             "same customer, day and amount in two files, and there is no order id. Are they the same orders?",
             "overlap",

@@ -9,9 +9,10 @@ import pandas as pd
 from segmentation.common import formatting, progress
 from segmentation.common.database import Database, literal, literals, name
 from segmentation.common.formatting import quoted
-from segmentation.errors import SegmentationError, Unmapped
+from segmentation.errors import Doubt, SegmentationError, Unmapped
 from segmentation.intake import contacts, counting, meaning
 from segmentation.intake.accounting import left_out_rows, receipt_of, settle_currency
+from segmentation.intake.doubts import Doubts
 from segmentation.intake.files.text_table import TextTable
 from segmentation.intake.values.cells import BLANK_ROW, TOTALS, ParsedCells
 from segmentation.intake.values.numbers import MONEY_TYPE
@@ -41,6 +42,7 @@ class History:
     """Each carried column's name, and the column of `marked` that holds it."""
     broken: list[str]
     notes: tuple[str, ...]
+    accepted: tuple[Doubt, ...] = ()
 
     @cached_property
     def orders(self) -> Orders:
@@ -102,7 +104,7 @@ def reason_sql(as_of: date) -> str:
     return f"COALESCE(reason, CASE WHEN day > {literal(as_of)} THEN {literal(LATER)} END)"
 
 
-def read_history(text: TextTable, choices: Choices) -> History:
+def read_history(text: TextTable, choices: Choices, doubts: Doubts) -> History:
     """Parse and clean an order file whose roles are known."""
     roles = choices.columns
     headers = [header for role, group in roles.items() if role != "date" for header in group]

@@ -1,11 +1,13 @@
-"""From a table of text to an order history or a customer table."""
+"""From a table of text to an order history or a customer table, or else to one stop with every doubt."""
 
 from dataclasses import replace
 
-from segmentation.errors import Question
+from segmentation.errors import Question, SegmentationError
 from segmentation.intake.customer_table import CustomerTable, read_table
+from segmentation.intake.doubts import Doubts
 from segmentation.intake.files.text_table import TextTable
 from segmentation.intake.order_file import History, read_history
+from segmentation.intake.preview import preview_of, reading_notes
 from segmentation.intake.roles import columns
 from segmentation.shop.choices import Choices
 
@@ -14,17 +16,39 @@ _NEEDED = ("customer", "order", "date", "amount", "price", "quantity", "recency"
 
 def understand(text: TextTable, choices: Choices, answers: Choices | None = None) -> History | CustomerTable:
     """Read a table by the analyst's choices. `answers` settles only what would otherwise be asked."""
-    roles, question = columns.find_roles(text, choices.columns)
-    columns.check_roles(text, roles)
-    if question:
-        raise question
-    text.require_in_every_file([header for role in _NEEDED for header in roles.get(role, ())])
+    doubts = Doubts(choices, answers)
+    for doubt in text.doubts:
+        choices = choices.given(doubts.ask(doubt))
+    roles, about_roles = columns.find_roles(text, choices.columns)
+    for doubt in about_roles:
+        choices = choices.given(doubts.ask(doubt))
+    if choices.columns.items() - roles.items() - {(role, ()) for role in choices.columns}:
+        roles = columns.find_roles(text, choices.columns)[0]
     excluded = choices.exclude_column and text.header(choices.exclude_column)
-    choices = replace(choices, columns=roles, exclude_column=excluded)
+    choices = replace(choices, columns=roles, exclude_column=excluded, accept=False)
+    try:
+        source = _read(text, choices, doubts)
+    except SegmentationError:
+        if not doubts.open:  # otherwise it may only follow from a wrong guess
+            raise
+        source = None
+    if doubts.open or not source:
+        raise Question(*doubts.open.values(), preview=preview_of(text, choices, source))
+    accepted = tuple(doubts.accepted.values())
+    return replace(source, accepted=accepted, notes=(*reading_notes(source.choices, accepted), *source.notes))
+
+
+def _read(text: TextTable, choices: Choices, doubts: Doubts) -> History | CustomerTable | None:
+    roles = choices.columns
+    columns.check_roles(text, roles)
+    text.require_in_every_file([header for role in _NEEDED for header in roles.get(role, ())])
     while True:
         try:
-            return read_history(text, choices) if columns.is_order_file(roles) else read_table(text, choices)
+            return (read_history if columns.is_order_file(roles) else read_table)(text, choices, doubts)
         except Question as asked:
-            if not (answer := getattr(answers, asked.option, None)):
-                raise
-            choices = choices.answered(asked.option, answer)
+            before = choices
+            for doubt in asked.doubts:
+                choices = choices.given(doubts.ask(doubt))
+            if choices == before:
+                doubts.open |= {doubt.key: doubt for doubt in asked.doubts}
+                return None

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
-from segmentation.errors import SegmentationError
+from segmentation.errors import SegmentationError, Settings
 
 Roles = dict[str, tuple[str, ...]]
 
@@ -83,16 +83,29 @@ class Choices:
     skip_status: tuple[str, ...] = ()
     exclude_column: str | None = None
     exclude_values: tuple[str, ...] = ()
+    confirm: tuple[str, ...] = ()
+    """The doubts to which the answer is that the reading is right as it stands."""
+    accept: bool = False
+    """Take every proposed answer. The choices that a reading gives back hold those answers instead."""
 
     def __post_init__(self) -> None:
         for option, allowed in ANSWERS.items():
             if getattr(self, option) not in (None, *allowed):
                 raise SegmentationError(f"{option} must be {' or '.join(allowed)}, not {getattr(self, option)!r}.")
 
+    def given(self, settings: Settings) -> "Choices":
+        """These choices, with an answer's settings."""
+        choices = self
+        for option, value in settings.items():
+            if isinstance(value, tuple) and hasattr(self, option):
+                value = tuple(dict.fromkeys((*getattr(self, option), *value)))
+            choices = choices.answered(option, value)
+        return choices
+
     def answered(self, option: str, value: Any) -> "Choices":
         """These choices, with the answer to a `Question`."""
         if role := option.partition(":")[2]:
-            return replace(self, columns={**self.columns, role: (value,)})
+            return replace(self, columns={**self.columns, role: (value,) if isinstance(value, str) else value})
         return replace(self, **{option: value})
 
     def with_role(self, header: str, role: str, found: Roles) -> "Choices":

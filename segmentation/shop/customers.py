@@ -6,7 +6,7 @@ from typing import Any, Protocol
 
 import pandas as pd
 
-from segmentation.errors import SegmentationError
+from segmentation.errors import Doubt, SegmentationError
 from segmentation.shop.choices import Choices
 from segmentation.shop.orders import Orders
 from segmentation.shop.receipt import Receipt
@@ -61,5 +61,7 @@ class Source(Protocol):
 
     @property
     def notes(self) -> tuple[str, ...]: ...
+    @property
+    def accepted(self) -> tuple[Doubt, ...]: ...
     def customers(self, as_of: date | None = None, lookback: int | None = None) -> Customers: ...
     def left_out(self, as_of: date | None, reason: str | None = None) -> pd.DataFrame: ...

@@ -7,7 +7,7 @@ from typing import Any
 
 from segmentation.common.formatting import quoted
 from segmentation.common.scratch import PrivateFolder
-from segmentation.errors import SegmentationError, Unmapped
+from segmentation.errors import Question, SegmentationError, Unmapped
 from segmentation.intake.files.text_table import SAMPLE_ROWS, TextTable
 from segmentation.intake.roles import columns
 from segmentation.shop.choices import SUMMED_ROLES, Choices
@@ -65,13 +65,13 @@ def look_at(engine: Engine, table: str, choices: Choices) -> tuple[Look, Choices
     if not any(look.sample.values()):
         raise SegmentationError(f"The table {quoted(table)} has no rows that this user can see. Check its name.")
     try:
-        roles, question = columns.find_roles(look, choices.columns)
+        roles, doubts = columns.find_roles(look, choices.columns)
         columns.check_roles(look, roles)
         excluded = choices.exclude_column and look.header(choices.exclude_column)
     except SegmentationError as error:
         raise type(error)(re.sub("^The file ", "The table ", str(error))) from None
-    if question:
-        raise question
+    if doubts:
+        raise Question(*doubts)
     for role, headers in roles.items():
         for header in headers:
             _check_type(look, role, header)

@@ -37,7 +37,7 @@ def test_shopify_customers_have_no_recency(intake):
     row = source.customers().table.iloc[0]
     assert source.customers().features == ("frequency", "monetary")
     assert (row.customer_id, row.consent, row.zip, row.phone) == ("a@example.com", "yes", "01234", "+15550100")
-    assert "order export" in source.notes[0]
+    assert "order export" in source.notes[1]
 
 
 def test_a_later_as_of_date_adds_to_recency(intake):

@@ -75,7 +75,7 @@ def _detect_encoding(path: Path, name: str, not_text: SegmentationError) -> str:
         return "utf_8" if valid and not _holds(path, b"\0") else found.encoding
     if _holds(path, b"\0"):
         raise not_text
-    raise Question(
+    raise Question.between(
         f"{quoted(name)} is not in a Unicode or Windows Western encoding. Which one was it saved in?",
         "encoding",
         {encoding: label for encoding, label in ENCODINGS.items() if encoding not in western},

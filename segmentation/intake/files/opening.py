@@ -173,7 +173,7 @@ class _Reader:
         best = tables[max(promise, key=promise.__getitem__)][0]
         alike = [title for title, (names, cells) in tables.items() if len(cells) and _alike(names, best)]
         if len(alike) > 1 and self.sheet != ALL_SHEETS:
-            raise Question(
+            raise Question.between(
                 f"The sheets {listed([quoted(title) for title in alike])} look alike. Which holds the data?",
                 "sheet",
                 {ALL_SHEETS: "All of them together"} | {title: title for title in alike},

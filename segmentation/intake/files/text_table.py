@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -12,7 +12,7 @@ import pyarrow as pa
 from segmentation.common.database import Database, literal, name
 from segmentation.common.formatting import count, listed, quoted
 from segmentation.common.scratch import PrivateFolder
-from segmentation.errors import SegmentationError
+from segmentation.errors import Doubt, SegmentationError
 from segmentation.intake.roles.headings import is_known
 from segmentation.shop.vocabulary import BLANKS, squash
 
@@ -45,6 +45,8 @@ class TextTable:
     parts: tuple[Part, ...]
     headers: tuple[str, ...]
     folder: PrivateFolder
+    doubts: tuple[Doubt, ...] = field(default=(), kw_only=True)
+    """What was uncertain in opening the files. The table is as their proposals have it."""
 
     @classmethod
     def of(cls, parts: list[Part], paths: tuple[Path, ...], folder: PrivateFolder) -> "TextTable":

@@ -1,7 +1,7 @@
 """Which column plays which role, and whether the roles make an order file or a customer table."""
 
 from segmentation.common.formatting import listed, quoted
-from segmentation.errors import Question, SegmentationError, Unmapped
+from segmentation.errors import Doubt, SegmentationError, Unmapped
 from segmentation.intake.files.text_table import TextTable
 from segmentation.intake.roles.finder import Finder, spare_columns, vendor_of
 from segmentation.intake.roles.headings import CONVERTED, fits, is_label, rank
@@ -14,7 +14,7 @@ def is_order_file(roles: Roles) -> bool:
     return "date" in roles
 
 
-def find_roles(text: TextTable, given: Roles) -> tuple[Roles, Question | None]:
+def find_roles(text: TextTable, given: Roles) -> tuple[Roles, list[Doubt]]:
     """Every role that has a column, and a question if two columns fit one equally. What is `given` stands."""
     for role, headers in given.items():
         if role not in ROLES:
@@ -32,7 +32,7 @@ def find_roles(text: TextTable, given: Roles) -> tuple[Roles, Question | None]:
     table.customer_table()
     finder = orders if _holds_orders(text, given, orders.found(), table.found()) else table
     finder.contacts()
-    return finder.found(), finder.question()
+    return finder.found(), finder.doubts()
 
 
 def _holds_orders(text: TextTable, given: Roles, as_orders: Roles, as_table: Roles) -> bool:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 
 from segmentation.common.formatting import listed, quoted
-from segmentation.errors import Question
+from segmentation.errors import Doubt
 from segmentation.intake.counting import status_word
 from segmentation.intake.files.text_table import TextTable
 from segmentation.intake.roles import headings
@@ -43,17 +43,18 @@ class Finder:
     def found(self) -> Roles:
         return {role: self.roles[role] for role in ROLES if self.roles.get(role)}
 
-    def question(self) -> Question | None:
+    def doubts(self) -> list[Doubt]:
         """Which of several equally likely columns to use, unless they hold the same on every row."""
-        for role, headers in self.rivals.items():
-            if self.text.differ(headers, day_text_sql if role == "date" else str):
-                return Question(
-                    f"{listed([quoted(header) for header in headers])} could each be the {ROLES[role].lower()}. "
-                    "Which one should be used?",
-                    f"column:{role}",
-                    {header: f"{header}: {'; '.join(self.text.sample[header][:3])}" for header in headers},
-                )
-        return None
+        return [
+            Doubt.between(
+                f"{listed([quoted(header) for header in headers])} could each be the {ROLES[role].lower()}. "
+                "Which one should be used?",
+                f"column:{role}",
+                {header: f"{header}: {'; '.join(self.text.sample[header][:3])}" for header in headers},
+            )
+            for role, headers in self.rivals.items()
+            if self.text.differ(headers, day_text_sql if role == "date" else str)
+        ]
 
     def take(self, role: str, headers: list[str], most: int = 1) -> None:
         if role not in self.roles and headers:

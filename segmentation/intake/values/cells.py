@@ -176,7 +176,7 @@ class ParsedCells:
             digits = re.sub(r"[^\d.,]", "", example[0]).strip(".,")
             small, large = digits.replace(",", "."), re.sub(r"\D", "", digits)
             readings = (f"about {float(small):.0f}", large)[:: 1 if "." in digits else -1]
-            raise Question(
+            raise Question.between(
                 f"Nothing in the file tells decimals from thousands in {quoted(header)}. "
                 f"How much is {quoted(example[0])}?",
                 "decimal",

@@ -91,7 +91,7 @@ def learn_order(header: str, rows_by_text: dict[str, int], chosen: str | None) -
     rows = {order: sum(rows_by_text[text] for text in texts) for order, texts in only.items()}
     likely, other = sorted(rows, key=lambda order: -rows[order])
     if rows[other] > _TYPO_SHARE * rows[likely] and not chosen:
-        raise Question(
+        raise Question.between(
             f"{quoted(header)} mixes dates that are day first, such as {quoted(only['dmy'][0])}, with dates that "
             f"are month first, such as {quoted(only['mdy'][0])}. Export it again with one date format, or pick "
             "one and the rows that do not fit it are left out.",
@@ -107,7 +107,7 @@ def learn_order(header: str, rows_by_text: dict[str, int], chosen: str | None) -
         return chosen or likely
     if both and not chosen:
         text, dmy, mdy = min(both)
-        raise Question(
+        raise Question.between(
             f"Every date in {quoted(header)} fits both day first and month first. Which date is {quoted(text)}?",
             "date_order",
             {"dmy": f"{day(dmy)}: day first", "mdy": f"{day(mdy)}: month first"},
@@ -123,7 +123,7 @@ def _year_comes_first(header: str, texts: Iterable[str]) -> bool:
         return True
     if short and max(first) - min(first) < 5 and max(last) - min(last) > 10 and max(last) <= 31:
         readings = {order: parse_day(short[0][0], order) for order in ORDERS}
-        raise Question(
+        raise Question.between(
             f"The dates in {quoted(header)} may start with the day or the year. Which date is {quoted(short[0][0])}?",
             "date_order",
             {order: f"{day(found)}: {ORDERS[order]}" for order, found in readings.items() if found} or ORDERS,

@@ -155,7 +155,7 @@ def serve(files: tuple[str, ...], host: str, port: int, no_browser: bool) -> Non
 @click.option("--backtest", is_flag=True, help="Test whether the segments predicted the last 90 days' spending.")
 def fit(files: tuple[str, ...], out: str, export: list[str], backtest: bool, **settings: Any) -> None:
     """Find segments in FILE, and write customers.csv, model.json and summary.json."""
-    from segmentation.analyses.profiles import evidence_wording
+    from segmentation.analyses.backtest.wording import backtest_verdict
     from segmentation.exports import console, saving
 
     saving.check_exports(export)
@@ -165,7 +165,7 @@ def fit(files: tuple[str, ...], out: str, export: list[str], backtest: bool, **s
     tested, said = None, []
     if backtest:
         try:
-            said = [evidence_wording.backtest_verdict(tested := segmentation.backtest(result))]
+            said = [backtest_verdict(tested := segmentation.backtest(result))]
         except SegmentationError as why:  # the segments are still worth having
             said = [str(why)]
     click.echo(console.report(result, saving.save(result, out, export, backtest=tested, **campaign), said))

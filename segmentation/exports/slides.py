@@ -5,9 +5,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from segmentation.analyses.backtest.wording import BACKTEST_HEAD, backtest_method, backtest_rows, backtest_verdict
 from segmentation.analyses.moves import change_wording
 from segmentation.analyses.overview import wording
-from segmentation.analyses.profiles import evidence_wording
+from segmentation.analyses.profiles.wording import contrast
+from segmentation.analyses.rules.wording import AGREEMENT
 from segmentation.exports.slide_parts import (
     BODY,
     MUTED,
@@ -58,7 +60,7 @@ def _typical(deck: Any, story: Story) -> None:
         medians = result.segments[f"median_{feature}"]
         labels = [features.amount(feature, median, result.data.currency) for median in medians]
         charts.append((features.measure(feature), medians, labels))
-    slide = add_slide(deck, "The typical customer", evidence_wording.contrast(result), wording.MEDIANS)
+    slide = add_slide(deck, "The typical customer", contrast(result), wording.MEDIANS)
     _bars_by_segment(slide, story, charts)
 
 
@@ -92,7 +94,7 @@ def _actions(deck: Any, story: Story) -> None:
             break
     for number, page in enumerate(pages, 1):
         title = "What to do with each segment" + (f" ({number} of {len(pages)})" if len(pages) > 1 else "")
-        slide = add_slide(deck, "Actions", title, f"{story.rules.overall} {evidence_wording.AGREEMENT}")
+        slide = add_slide(deck, "Actions", title, f"{story.rules.overall} {AGREEMENT}")
         colours = [story.cards[i].colour for i in page]
         add_table(slide, BODY._replace(top=1.5), [head, *(rows[i] for i in page)], widths, colours, words=True)
 
@@ -113,15 +115,15 @@ def _why_k(deck: Any, story: Story) -> None:
 def _backtest(deck: Any, story: Story) -> None:
     if not (tested := story.backtest):
         return
-    verdict, method = evidence_wording.backtest_verdict(tested), evidence_wording.backtest_method(tested)
-    slide, rows = add_slide(deck, "Back-test", verdict, method), evidence_wording.backtest_rows(tested)
+    verdict, method = backtest_verdict(tested), backtest_method(tested)
+    slide, rows = add_slide(deck, "Back-test", verdict, method), backtest_rows(tested)
     bars = [
         (group.name, group.colour or MUTED, group.spent / group.customers, row[3])
         for group, row in zip(tested.segments, rows, strict=True)
     ]
     add_bars(slide, BODY._replace(width=5.0), "Later spend per customer", bars)
     widths, colours = (2.6, 1.15, 0.95, 1.1, 1.1), [colour for _, colour, _, _ in bars]
-    table = [evidence_wording.BACKTEST_HEAD, *((short(name), *figures) for name, *figures in rows)]
+    table = [BACKTEST_HEAD, *((short(name), *figures) for name, *figures in rows)]
     add_table(slide, BODY._replace(left=5.83, width=6.9), table, widths, colours)
 
 

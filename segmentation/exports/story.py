@@ -12,8 +12,7 @@ from segmentation.analyses.moves import change_wording
 from segmentation.analyses.moves.migration import Changes
 from segmentation.analyses.overview import wording
 from segmentation.analyses.overview.wording import Card
-from segmentation.analyses.profiles import evidence_wording
-from segmentation.analyses.profiles.evidence_wording import RuleLines
+from segmentation.analyses.rules.wording import RuleLines, rule_lines
 from segmentation.common import progress
 from segmentation.common.formatting import listed
 from segmentation.errors import SegmentationError
@@ -67,7 +66,7 @@ def tell(findings: Findings) -> Story:
         wording.scope(result.data),
         change_wording.cautions(result),
         wording.cards(result),
-        evidence_wording.rule_lines(result),
+        rule_lines(result),
         _why_k(findings),
         tested,
         findings.changes,

@@ -6,9 +6,9 @@ from typing import Any
 
 import pandas as pd
 
+from segmentation.analyses.backtest.wording import backtest_verdict
 from segmentation.analyses.moves import change_wording
 from segmentation.analyses.overview import wording
-from segmentation.analyses.profiles import evidence_wording
 from segmentation.exports.findings import Findings
 
 
@@ -31,7 +31,7 @@ def summary(findings: Findings) -> dict[str, Any]:
     if result.swept:
         content |= {"suggested_k": result.swept.suggestion.k, "sweep": records(result.sweep)}
     if backtest := findings.backtest:
-        content["backtest"] = {"verdict": evidence_wording.backtest_verdict(backtest), **asdict(backtest)}
+        content["backtest"] = {"verdict": backtest_verdict(backtest), **asdict(backtest)}
         content["backtest"]["cutoff"] = backtest.cutoff.isoformat()
     if findings.changes:
         content["changes"] = change_wording.changes_summary(findings.changes)

@@ -6,7 +6,7 @@ from typing import Any
 from dash import html
 
 from segmentation.analyses.customers.membership import place
-from segmentation.analyses.profiles import evidence_wording
+from segmentation.analyses.customers.wording import placement
 from segmentation.segments.fitting import Segmentation
 from segmentation.segments.labelling import NOT_SEGMENTED
 from segmentation.shop import features
@@ -36,6 +36,6 @@ def of_values(result: Segmentation, values: Mapping[str, Any]) -> list[Any]:
     ]
     return [
         html.P(names[placed.segment], className="verdict"),
-        html.P(evidence_wording.placement(result.model, placed)),
+        html.P(placement(result.model, placed)),
         ui.table(["Feature", "This one", *(f"Typical {result.model.names[i]}" for i in both)], rows),
     ]

@@ -7,7 +7,7 @@ import pytest
 
 from segmentation import SegmentationError, backtest, segment
 from segmentation.analyses.backtest.arithmetic import cut, rfm_score
-from segmentation.analyses.profiles.evidence_wording import backtest_verdict
+from segmentation.analyses.backtest.wording import backtest_verdict
 from segmentation.common.resources import SAMPLE_ORDERS
 
 

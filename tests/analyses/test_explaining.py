@@ -6,7 +6,9 @@ from segmentation import SegmentationError, segment
 from segmentation.analyses.customers.directory import Directory
 from segmentation.analyses.customers.membership import place, unusual
 from segmentation.analyses.diagnostics import choices_of_k, lloyd_figures
-from segmentation.analyses.profiles import contrasts, evidence_wording
+from segmentation.analyses.diagnostics.wording import holds
+from segmentation.analyses.profiles import contrasts
+from segmentation.analyses.rules.wording import rule_lines
 
 
 @pytest.fixture(scope="module")
@@ -32,7 +34,7 @@ def test_mixes(six):
 def test_the_table_of_k(six):
     two = choices_of_k.options(six)[1]
     assert (two.k, two.inertia, two.drop, two.smallest) == (2, 4, 121.5, 3)
-    assert evidence_wording.holds(two.least_stable) == "Too small to test"
+    assert holds(two.least_stable) == "Too small to test"
 
 
 @pytest.mark.parametrize(("spend", "lands", "depth"), [(11, 0, 1), (6.5, 0, 0), (4.25, 1, 0.5), (-2.5, 1, 2)])
@@ -54,7 +56,7 @@ def test_only_the_far_customer_is_unusual():
 
 def test_rules_are_written_as_they_were_measured():
     table = pd.DataFrame({"frequency": [1, 1, 2, 9, 10, 11], "age": [20, 21, 22, 60, 61, 62]})
-    lines = evidence_wording.rule_lines(segment(table, 2, features=["frequency"]))
+    lines = rule_lines(segment(table, 2, features=["frequency"]))
     many, few = (int("".join(filter(str.isdigit, rule))) for rule, _ in lines.rules)
     assert lines.rules == [(f"{many} or more orders", "100%"), (f"At most {few} orders", "100%")]
     assert 2 <= few < many <= 9

@@ -3,7 +3,8 @@ import pandas as pd
 from selenium.webdriver import ActionChains
 
 from segmentation import backtest
-from segmentation.analyses.profiles import evidence_wording
+from segmentation.analyses.backtest.wording import backtest_verdict
+from segmentation.analyses.rules.wording import rule_lines
 
 
 def first_id(page):
@@ -14,7 +15,7 @@ def test_segments_tab_on_orders(blank_page, shop):
     page = blank_page.start()
     assert page.text("#rules") == ""  # a closed tab does no work
     page.tab("Segments")
-    assert evidence_wording.rule_lines(shop).rules[0][0] in page.text("#rules")
+    assert rule_lines(shop).rules[0][0] in page.text("#rules")
     assert page.texts("#profiles h2") == [
         "Days since last order",
         "Orders",
@@ -23,7 +24,7 @@ def test_segments_tab_on_orders(blank_page, shop):
         "Country",
         "Channel",
     ]
-    assert evidence_wording.backtest_verdict(backtest(shop)) in page.text("#backtest")
+    assert backtest_verdict(backtest(shop)) in page.text("#backtest")
     assert len(page.press("5").texts("#rules tbody tr")) == 5
 
 

@@ -13,9 +13,10 @@ from pptx import Presentation
 
 import segmentation
 from segmentation.analyses.backtest.arithmetic import backtest
+from segmentation.analyses.backtest.wording import backtest_verdict
 from segmentation.analyses.moves import change_wording
 from segmentation.analyses.overview import wording
-from segmentation.analyses.profiles import evidence_wording
+from segmentation.analyses.rules.wording import rule_lines
 from segmentation.common.resources import SAMPLE_ORDERS, SAMPLE_RFM
 from segmentation.exports import story
 from segmentation.exports.findings import Findings
@@ -43,10 +44,10 @@ def test_the_report_and_the_deck_tell_the_analysis(shop, tmp_path):
     sentences = [
         wording.headline(shop),
         wording.verdict(shop.swept),
-        evidence_wording.backtest_verdict(backtest(shop)),
+        backtest_verdict(backtest(shop)),
         change_wording.headline(changes),
         *shop.segments["action"],
-        *(rule for rule, _ in evidence_wording.rule_lines(shop).rules),
+        *(rule for rule, _ in rule_lines(shop).rules),
         *(cell for row in wording.receipt_rows(shop.data) for cell in row),
     ]
     assert [sentence for sentence in sentences if sentence not in page or sentence not in slides] == []

@@ -6,9 +6,10 @@ from dash import ClientsideFunction, Input, Output, State, dcc, html
 
 from segmentation.analyses.diagnostics import choices_of_k, lloyd_figures
 from segmentation.analyses.diagnostics.choices_of_k import Option
+from segmentation.analyses.diagnostics.silhouettes import silhouette_shapes
 from segmentation.analyses.diagnostics.suitability import concerns
+from segmentation.analyses.diagnostics.wording import ADVICE, STABILITY, holds
 from segmentation.analyses.overview import wording
-from segmentation.analyses.profiles import evidence_figures, evidence_wording
 from segmentation.common.formatting import number, percent
 from segmentation.segments.fitting import Segmentation
 from segmentation.ui import components as ui
@@ -57,13 +58,13 @@ def register(page: Page) -> None:
         result = workspace.on_screen().result
         film = lloyd_figures.film(result)
         verdict = wording.verdict(result.swept) if result.swept else f"The model is frozen at {result.k} segments."
-        return verdict, evidence_figures.silhouette_shapes(result), film, film["intro"]
+        return verdict, silhouette_shapes(result), film, film["intro"]
 
     page.slow(
         TAB,
         CONCERNS,
         _concerns,
-        lambda _, found: [ui.caution(evidence_wording.CONCERNS[each]) for each in found],
+        lambda _, found: [ui.caution(ADVICE[each]) for each in found],
         quietly=True,
     )
     page.slow(TAB, TABLE, choices_of_k.options, _tables)
@@ -102,10 +103,7 @@ def _tables(result: Segmentation, options: list[Option]) -> html.Div:
         ]
 
     own = next(option for option in options if option.k == result.k).stability
-    held = [
-        [name, percent(score), evidence_wording.holds(score)]
-        for name, score in zip(ui.segment_names(result), own, strict=True)
-    ]
+    held = [[name, percent(score), holds(score)] for name, score in zip(ui.segment_names(result), own, strict=True)]
     head = ["K", "Inertia", "Drop", "Silhouette", "Smallest segment", "Least stable"]
     return html.Div(
         [
@@ -115,7 +113,7 @@ def _tables(result: Segmentation, options: list[Option]) -> html.Div:
             ui.panel(
                 f"Stability at K = {result.k}",
                 ui.table(["Segment", "Stability", "Verdict"], held),
-                hint=evidence_wording.STABILITY,
+                hint=STABILITY,
             ),
         ],
         className="split",

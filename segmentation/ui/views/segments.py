@@ -6,8 +6,12 @@ import pandas as pd
 from dash import Output, html
 
 from segmentation.analyses.backtest.arithmetic import Backtest, backtest
-from segmentation.analyses.profiles import contrasts, evidence_figures, evidence_wording
-from segmentation.analyses.profiles.evidence_wording import RuleLines
+from segmentation.analyses.backtest.figures import gain_curves
+from segmentation.analyses.backtest.wording import BACKTEST_HEAD, backtest_method, backtest_rows, backtest_verdict
+from segmentation.analyses.profiles import contrasts
+from segmentation.analyses.profiles.figures import boxes, shares
+from segmentation.analyses.profiles.wording import contrast
+from segmentation.analyses.rules.wording import AGREEMENT, RuleLines, rule_lines
 from segmentation.common.formatting import percent
 from segmentation.segments.fitting import Segmentation
 from segmentation.shop import features
@@ -23,7 +27,7 @@ def layout() -> list[Any]:
     return [
         ui.finding(None, id=FINDING),
         ui.panel("Share of customers and of revenue", ui.graph(id=SHARES, height=150)),
-        ui.panel("Each segment as a rule for your CRM", slow_area(RULES), hint=evidence_wording.AGREEMENT),
+        ui.panel("Each segment as a rule for your CRM", slow_area(RULES), hint=AGREEMENT),
         slow_area(PROFILES),
         ui.panel("Back-test: do the segments predict who buys next?", slow_area(BACKTEST)),
     ]
@@ -33,9 +37,9 @@ def register(page: Page) -> None:
     @page.draw(TAB, Output(FINDING, "children"), Output(SHARES, "figure"))
     def draw(workspace: Workspace) -> tuple[Any, ...]:
         result = workspace.on_screen().result
-        return evidence_wording.contrast(result), evidence_figures.shares(result)
+        return contrast(result), shares(result)
 
-    page.slow(TAB, RULES, evidence_wording.rule_lines, _rules)
+    page.slow(TAB, RULES, rule_lines, _rules)
     page.slow(TAB, PROFILES, lambda result: (contrasts.spreads(result), contrasts.mixes(result)), _profiles)
     page.slow(TAB, BACKTEST, backtest, _backtest)
 
@@ -59,7 +63,7 @@ def _spread(result: Segmentation, feature: str, spread: pd.DataFrame) -> html.Se
     ]
     return ui.panel(
         features.measure(feature),
-        ui.graph(evidence_figures.boxes(result, feature, spread), 60 + 26 * result.k),
+        ui.graph(boxes(result, feature, spread), 60 + 26 * result.k),
         ui.table(["Segment", "Median", "Mean", "Middle half"], rows),
         hint="A box holds the middle half of a segment, and its whiskers nine customers in ten.",
     )
@@ -84,19 +88,19 @@ def _mix(result: Segmentation, category: str, mix: pd.DataFrame) -> html.Section
 def _backtest(_result: Segmentation, found: Backtest) -> html.Div:
     rows = [
         [ui.segment_name(row[0], group.colour or ""), *row[1:]]
-        for row, group in zip(evidence_wording.backtest_rows(found), found.segments, strict=True)
+        for row, group in zip(backtest_rows(found), found.segments, strict=True)
     ]
-    head = evidence_wording.BACKTEST_HEAD
+    head = BACKTEST_HEAD
     tables = [
         ui.table(["Segment then", *head[1:]], rows, "even"),
-        ui.table(["Usual RFM score", *head[1:]], evidence_wording.backtest_rows(found, found.score_groups), "even"),
+        ui.table(["Usual RFM score", *head[1:]], backtest_rows(found, found.score_groups), "even"),
     ]
     return html.Div(
         [
-            html.P(evidence_wording.backtest_verdict(found), className="verdict"),
-            html.P(evidence_wording.backtest_method(found), className="hint"),
+            html.P(backtest_verdict(found), className="verdict"),
+            html.P(backtest_method(found), className="hint"),
             html.Div(
-                [html.Div(tables, className="stack"), ui.graph(evidence_figures.gain_curves(found), 300)],
+                [html.Div(tables, className="stack"), ui.graph(gain_curves(found), 300)],
                 className="split",
             ),
         ],

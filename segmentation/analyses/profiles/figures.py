@@ -1,26 +1,22 @@
-"""The figures on what the segments are like, and on whether to trust them."""
+"""The figures on what the segments are like."""
 
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from segmentation import clustering
-from segmentation.analyses.backtest.arithmetic import Backtest, gains
 from segmentation.analyses.overview import wording
 from segmentation.analyses.overview.scatter import Ruler
 from segmentation.common import charts
-from segmentation.common.charts import ACCENT, INK, Figure, axis
+from segmentation.common.charts import Figure, axis
 from segmentation.segments.fitting import Segmentation
-
-_OUTLINE_POINTS = 200
 
 
 def short(name: str) -> str:
     return charts.text(name if len(name) <= 26 else f"{name[:25]}…")
 
 
-def _segment_axis(result: Segmentation, at: list[float] | None = None) -> dict[str, Any]:
+def segment_axis(result: Segmentation, at: list[float] | None = None) -> dict[str, Any]:
     names = [short(name) for name in result.model.names]
     return axis(tickvals=at or list(range(result.k)), ticktext=names, autorange="reversed", showgrid=False)
 
@@ -39,7 +35,7 @@ def boxes(result: Segmentation, feature: str, spread: pd.DataFrame) -> Figure:
         | {"marker": {"color": result.model.segments[position].colour}, "line": {"width": 1.5}}
         for position, row in known.iterrows()
     ]
-    return charts.figure(traces, xaxis=ruler.axis(known.to_numpy().round(), 5), yaxis=_segment_axis(result))
+    return charts.figure(traces, xaxis=ruler.axis(known.to_numpy().round(), 5), yaxis=segment_axis(result))
 
 
 def shares(result: Segmentation) -> Figure:
@@ -78,61 +74,3 @@ def shares(result: Segmentation) -> Figure:
     )
     plot["layout"]["legend"] |= {"traceorder": "normal", "itemclick": False, "itemdoubleclick": False}
     return plot
-
-
-def gain_curves(backtest: Backtest) -> Figure:
-    """How much of the later revenue is reached by going down the groups, best first."""
-    lines = [
-        ("Segments", gains(backtest.segments), {"color": ACCENT, "width": 3}),
-        ("RFM score", gains(backtest.score_groups), {"color": INK, "width": 2, "dash": "dash"}),
-        ("By lot", (np.array([0, 1]), np.array([0, 1])), {"color": INK, "width": 1, "dash": "dot"}),
-    ]
-    hover = "%{x:.0%} of customers brought %{y:.0%} of later revenue"
-    traces = [
-        {
-            "type": "scatter",
-            "mode": "lines+markers",
-            "name": name,
-            "x": x.tolist(),
-            "y": y.tolist(),
-            "line": line,
-            "hovertemplate": hover,
-        }
-        for name, (x, y), line in lines
-    ]
-    return charts.figure(
-        traces,
-        showlegend=True,
-        xaxis=axis("Customers, best group first", tickformat=".0%"),
-        yaxis=axis("Later revenue", tickformat=".0%"),
-    )
-
-
-def silhouette_shapes(result: Segmentation) -> Figure:
-    """Each customer's silhouette, best to worst within their segment."""
-    rows, scores = clustering.silhouettes(result.points.scaled, result.assigned)
-    traces, middles, top = [], [], 0.0
-    for position, segment in enumerate(result.model.segments):
-        own = scores[result.assigned[rows] == position]
-        height = max(len(own) / len(scores), 0.05)
-        if len(own):
-            outline = np.quantile(own, np.linspace(1, 0, _OUTLINE_POINTS)).round(3)
-            traces.append(
-                {
-                    "type": "scatter",
-                    "mode": "lines",
-                    "x": [0, *outline.tolist(), 0],
-                    "y": [top, *np.linspace(top, top + height, _OUTLINE_POINTS).round(4).tolist(), top + height],
-                    "fill": "toself",
-                    "fillcolor": segment.colour,
-                    "line": {"width": 0},
-                    "name": f"{short(segment.name)}: mean {own.mean():.2f}",
-                    "hoveron": "fills",
-                    "hoverinfo": "name",
-                    "hoverlabel": {"namelength": -1},
-                }
-            )
-        middles.append(top + height / 2)
-        top += height + 0.02
-    limits = [min(-0.1, float(scores.min())), 1]
-    return charts.figure(traces, xaxis=axis("Silhouette", range=limits), yaxis=_segment_axis(result, middles))

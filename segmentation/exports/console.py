@@ -10,6 +10,8 @@ from segmentation.analyses.moves.migration import Changes
 from segmentation.analyses.overview import wording
 from segmentation.common.formatting import listed
 from segmentation.segments.fitting import Segmentation
+from segmentation.segments.totals import Totals
+from segmentation.shop.customers import Customers
 from segmentation.shop.features import MONETARY
 
 
@@ -20,7 +22,7 @@ def report(result: Segmentation, files: Sequence[Path], more: Sequence[str] = ()
         [wording.headline(result), wording.scope(result.data)],
         segment_table(result),
         [wording.verdict(result.swept)] if result.swept and not result.refit else [change_wording.state(result)],
-        receipt_table(result, "In the file"),
+        receipt_table(result.data, "In the file"),
         [*(result.data.source.notes if result.data.source else ()), *wording.data_cautions(result)],
         summary.get("campaign", {}).get("notes", ()),
         more,
@@ -35,17 +37,17 @@ def text_of(*blocks: Sequence[str]) -> str:
     return "".join(character for character in text if character.isprintable() or character == "\n")
 
 
-def segment_table(result: Segmentation) -> list[str]:
+def segment_table(result: Totals) -> list[str]:
     rows = [["Segment", "Customers", "Share", "Revenue", "Share"]] + [
         [card.name, card.customers, card.share, card.revenue or "", card.revenue_share or ""]
         for card in wording.cards(result)
     ]
-    return aligned([row if MONETARY in result.data.features else row[:3] for row in rows])
+    return aligned([row[:3] if result.everyone.revenue is None else row for row in rows])
 
 
-def receipt_table(result: Segmentation, whole: str) -> list[str]:
-    (_, *total), *lines = wording.receipt_rows(result.data)
-    return aligned([["Receipt", "Rows", "Money" if MONETARY in result.data.features else ""], [whole, *total], *lines])
+def receipt_table(data: Customers, whole: str) -> list[str]:
+    (_, *total), *lines = wording.receipt_rows(data)
+    return aligned([["Receipt", "Rows", "Money" if MONETARY in data.features else ""], [whole, *total], *lines])
 
 
 def scoring_lines(changes: Changes | None, drift: Drift) -> list[str]:

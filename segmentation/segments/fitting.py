@@ -1,8 +1,9 @@
 """Customers and settings become one immutable `Segmentation`, which every output renders."""
 
-import math
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import ClassVar, Literal
 
 import numpy as np
 import pandas as pd
@@ -18,47 +19,76 @@ from segmentation.segments.model import Baseline, Model, Segment, distribution
 from segmentation.segments.points import MAX_K, Points, Sweep
 from segmentation.segments.profiles import Profile
 from segmentation.segments.scaling import Values
+from segmentation.segments.totals import Totals, standings_of
 from segmentation.shop.customers import Customers
 from segmentation.shop.features import MONETARY, ORDER_FEATURES, RECENCY, RFM
 
 REFUNDS_ONLY = "Refunds only"
+State = Literal["fitted", "frozen", "refitted"]
+
+
+@dataclass(frozen=True, eq=False)
+class Fitted:
+    """The segments were found in these customers."""
+
+    state: ClassVar[State] = "fitted"
+    sweep: Sweep
+
+
+@dataclass(frozen=True, eq=False)
+class Frozen:
+    """The segments are a saved model's, and were only applied to these customers."""
+
+    state: ClassVar[State] = "frozen"
+    mismatches: tuple[str, ...] = ()
+    """Where this data could not be read as the model's was."""
+
+
+@dataclass(frozen=True, eq=False)
+class Refitted:
+    """The segments were found in these customers, and take the place of a saved model's."""
+
+    state: ClassVar[State] = "refitted"
+    sweep: Sweep
+    frozen: "Segmentation"
+    """The same customers, in the saved model's segments."""
+    heirs: dict[int, int]
+    """For each saved segment that lives on, its position among the new ones."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Segmentation:
+class Segmentation(Totals):
     points: Points
-    model: Model
     assigned: NDArray[np.int8]
     """The position in `model.segments` of each row of `points.scaled`."""
-    profiles: tuple[Profile, ...]
-    swept: Sweep | None
-    """None when the model is frozen: it was fitted earlier, and only applied to these customers."""
-    refit: "Refit | None" = field(default=None, kw_only=True)
-    mismatches: tuple[str, ...] = field(default=(), kw_only=True)
-    """Where this data could not be read as the saved model's was."""
+    origin: Fitted | Frozen | Refitted
 
-    def __repr__(self) -> str:
-        sizes = ", ".join(
-            f"{name} {each.customers:,}" for name, each in zip(self.model.names, self.profiles, strict=True)
-        )
-        return f"<Segmentation: {sizes}>"
+    @property
+    def state(self) -> State:
+        return self.origin.state
 
     @property
     def data(self) -> Customers:
         return self.points.data
 
     @property
-    def k(self) -> int:
-        return len(self.model.segments)
+    def swept(self) -> Sweep | None:
+        """The fits at every K. A frozen model tried none."""
+        return None if isinstance(self.origin, Frozen) else self.origin.sweep
+
+    @property
+    def refit(self) -> Refitted | None:
+        return self.origin if isinstance(self.origin, Refitted) else None
 
     @property
     def frozen(self) -> "Segmentation | None":
         """These customers in a saved model's segments, where there is a saved model."""
-        return self.refit.frozen if self.refit else None if self.swept else self
+        return self.refit.frozen if self.refit else self if self.state == "frozen" else None
 
     @property
-    def not_segmented(self) -> int:
-        return len(self.data.table) - len(self.assigned)
+    def mismatches(self) -> tuple[str, ...]:
+        origin = (self.frozen or self).origin
+        return origin.mismatches if isinstance(origin, Frozen) else ()
 
     @cached_property
     def labels(self) -> NDArray[np.int8]:
@@ -66,10 +96,6 @@ class Segmentation:
         labels = np.full(len(self.data.table), self.k, np.int8)
         labels[self.points.rows] = self.assigned
         return labels
-
-    @cached_property
-    def standings(self) -> list[Standing]:
-        return standings_of(self.points, self.model.centres, self.profiles)
 
     @cached_property
     def customers(self) -> pd.DataFrame:
@@ -88,32 +114,10 @@ class Segmentation:
         return customers
 
     @cached_property
-    def segments(self) -> pd.DataFrame:
-        """A row for each segment. Shares are of the segmented customers and their revenue."""
-        revenue = self.points.everyone.revenue
-        rows = []
-        for segment, profile, standing in zip(self.model.segments, self.profiles, self.standings, strict=True):
-            row = {
-                "name": segment.name,
-                "customers": profile.customers,
-                "share": profile.customers / len(self.assigned),
-            }
-            if revenue is not None and profile.revenue is not None:
-                row |= {
-                    "revenue": profile.revenue,
-                    "revenue_share": profile.revenue / revenue if revenue > 0 else math.nan,
-                }
-            row |= {f"median_{feature}": value for feature, value in profile.median.items()}
-            row |= {f"mean_{feature}": value for feature, value in profile.mean.items()}
-            rows.append(row | {"description": advice.sentence(standing), "action": segment.action})
-        return pd.DataFrame(rows)
-
-    @cached_property
     def sweep(self) -> pd.DataFrame:
         """Inertia and silhouette for each K. Empty when the model is frozen."""
-        fits = self.swept.fits if self.swept else {}
-        rows = [(k, fit.inertia, math.nan if fit.silhouette is None else fit.silhouette) for k, fit in fits.items()]
-        return pd.DataFrame(rows, columns=["k", "inertia", "silhouette"])
+        rows = [(k, fit.inertia, fit.silhouette) for k, fit in (self.swept.fits if self.swept else {}).items()]
+        return pd.DataFrame(rows, columns=["k", "inertia", "silhouette"]).astype({"silhouette": float})
 
     def edit(self, segment: str, *, name: str | None = None, action: str | None = None) -> "Segmentation":
         """The same segments, with one renamed or given another action."""
@@ -126,16 +130,6 @@ class Segmentation:
         codes[rows] = self.data.table[needed].iloc[rows].isna().to_numpy().argmax(axis=1)
         reasons = [f"{feature} is blank or not a finite number" for feature in needed]
         return pd.Categorical.from_codes(codes, [REFUNDS_ONLY] if self.data.from_orders else reasons)
-
-
-@dataclass(frozen=True, eq=False)
-class Refit:
-    """The saved model that a fit replaces."""
-
-    frozen: Segmentation
-    """The same customers, in the saved model's segments."""
-    heirs: dict[int, int]
-    """For each saved segment that lives on, its position among the new ones."""
 
 
 def fit(swept: Sweep, k: int | None = None) -> Segmentation:
@@ -158,20 +152,18 @@ def fit(swept: Sweep, k: int | None = None) -> Segmentation:
     centres, found = centres[order], tuple(found[i] for i in order)
 
     paints = colours.by_descent([each.centers for fewer, each in swept.fits.items() if 2 <= fewer <= k])
-    segments = named_segments(points, centres, found, [paints[i] for i in order])
+    standings = standings_of(found, points.everyone, points.features, points.apart(centres))
+    segments = named_segments(standings, centres, [paints[i] for i in order])
     shares = tuple(each.customers / len(assigned) for each in found)
     distributions = tuple(distribution(f, data.table[f].to_numpy()[points.rows]) for f in points.features)
     baseline = Baseline(len(assigned), data.as_of, data.history_days, shares, distributions)
     choices = conceal(data.choices, data.choices.columns)
     model = Model(segments, points.scaling, points.scales, data.lookback, choices, baseline)
-    return Segmentation(points, model, assigned, found, swept)
+    return _segmentation(model, found, points, assigned, Fitted(swept))
 
 
-def named_segments(
-    points: Points, centres: Values, found: tuple[Profile, ...], paints: list[str]
-) -> tuple[Segment, ...]:
+def named_segments(standings: Sequence[Standing], centres: Values, paints: list[str]) -> tuple[Segment, ...]:
     """`paints` are for data in which no segment earns one of the usual names, each of which has its own colour."""
-    standings = standings_of(points, centres, found)
     kinds = labelling.kinds(standings)
     names = labelling.names(standings, kinds)
     paints = colours.by_kind(kinds) if any(kinds) else paints
@@ -181,10 +173,10 @@ def named_segments(
     )
 
 
-def apply(model: Model, points: Points) -> Segmentation:
+def apply(model: Model, points: Points, mismatches: tuple[str, ...] = ()) -> Segmentation:
     """Put customers, scaled as the model's were, in its segments."""
     assigned = clustering.nearest(points.scaled, model.centres)
-    return Segmentation(points, model, assigned, _profiles(points, assigned, len(model.segments)), None)
+    return _segmentation(model, _profiles(points, assigned, len(model.segments)), points, assigned, Frozen(mismatches))
 
 
 def carry_edits(before: Segmentation, after: Segmentation) -> Segmentation:
@@ -205,17 +197,12 @@ def carry_edits(before: Segmentation, after: Segmentation) -> Segmentation:
     return replace(after, model=after.model.inheriting(heirs))
 
 
-def standings_of(points: Points, centres: Values, found: tuple[Profile, ...]) -> list[Standing]:
-    mean, spread = points.mean_and_spread
-    return [
-        Standing(
-            own,
-            found,
-            points.everyone,
-            dict(zip(points.features, ((centre - mean) / spread).tolist(), strict=True)),
-        )
-        for own, centre in zip(found, centres, strict=True)
-    ]
+def _segmentation(
+    model: Model, found: tuple[Profile, ...], points: Points, assigned: NDArray[np.int8], origin: Fitted | Frozen
+) -> Segmentation:
+    data, apart = points.data, points.apart(model.centres)
+    unplaced = len(data.table) - len(assigned)
+    return Segmentation(model, found, points.everyone, unplaced, data.currency, apart, points, assigned, origin)
 
 
 def _profiles(points: Points, assigned: NDArray[np.int8], k: int) -> tuple[Profile, ...]:

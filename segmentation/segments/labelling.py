@@ -4,14 +4,15 @@ import math
 import statistics
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
 
 from segmentation.common import formatting
 from segmentation.segments.profiles import Profile
 from segmentation.shop import features
 from segmentation.shop.features import FREQUENCY, MONETARY, ORDER_FEATURES, RECENCY, RFM, TENURE
 
-VIP, DORMANT, REGULAR, LOYAL, AT_RISK, NEW = KINDS = ("VIP", "Dormant", "Regular", "Loyal", "At risk", "New")
+Kind = Literal["VIP", "Dormant", "Regular", "Loyal", "At risk", "New"]
+VIP, DORMANT, REGULAR, LOYAL, AT_RISK, NEW = KINDS = get_args(Kind)
 NOT_SEGMENTED, ARRIVED, VANISHED = RESERVED = ("Not segmented", "New customer", "Vanished")
 
 LATELY_DAYS = 30
@@ -93,7 +94,7 @@ class Standing:
 
 
 # The condition for each name, and which segment gets it when several meet the condition.
-_CLAIMS: dict[str, tuple[Callable[[Standing], bool], Callable[[Standing], float]]] = {
+_CLAIMS: dict[Kind, tuple[Callable[[Standing], bool], Callable[[Standing], float]]] = {
     LOYAL: (
         lambda s: s.recent and s.above_usual(FREQUENCY) and s.median(FREQUENCY) >= 2,
         lambda s: s.median(FREQUENCY),
@@ -106,13 +107,13 @@ _CLAIMS: dict[str, tuple[Callable[[Standing], bool], Callable[[Standing], float]
 }
 
 
-def kinds(standings: Sequence[Standing]) -> list[str | None]:
+def kinds(standings: Sequence[Standing]) -> list[Kind | None]:
     """Which of the six names each segment has earned, if any."""
-    earned: list[str | None] = [None] * len(standings)
+    earned: list[Kind | None] = [None] * len(standings)
     if not standings[0].by_purchases:
         return earned
 
-    def give(kind: str, holds: Callable[[Standing], bool], merit: Callable[[Standing], float]) -> None:
+    def give(kind: Kind, holds: Callable[[Standing], bool], merit: Callable[[Standing], float]) -> None:
         free = [i for i, standing in enumerate(standings) if not earned[i] and holds(standing)]
         if free:
             earned[max(free, key=lambda i: merit(standings[i]))] = kind
@@ -126,7 +127,7 @@ def kinds(standings: Sequence[Standing]) -> list[str | None]:
     return earned
 
 
-def meets(kind: str, standing: Standing) -> bool:
+def meets(kind: Kind, standing: Standing) -> bool:
     """Whether a segment meets the condition for VIP, Regular, Loyal, At risk or New, whoever else does."""
     return standing.top_spender if kind == VIP else kind == REGULAR or _CLAIMS[kind][0](standing)
 

@@ -5,33 +5,40 @@ import math
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
 from datetime import date
-from typing import Literal
+from typing import Annotated, Literal
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from pydantic import Field
 
 from segmentation import clustering
 from segmentation.common.formatting import quoted
 from segmentation.errors import SegmentationError
-from segmentation.segments.labelling import RESERVED
-from segmentation.segments.scaling import Scale, Scaling, Values, scale
+from segmentation.intake.order_file import MAX_LOOKBACK
+from segmentation.segments.labelling import RESERVED, Kind
+from segmentation.segments.points import MAX_FEATURES, MAX_K
+from segmentation.segments.scaling import Finite, Scale, Scaling, Values, scale
 from segmentation.shop.choices import Choices
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MAX_NAME = 80
 MAX_ACTION = 200
 _MOST_BANDS, _FEWEST_IN_BAND, _MOST_MEASURED = 20, 10, 50_000
 
+# The constraints are checked when a file is opened.
+Share = Annotated[float, Field(ge=0, le=1)]
+Count = Annotated[int, Field(ge=1, lt=10**12)]
+
 
 @dataclass(frozen=True)
 class Segment:
-    name: str
-    colour: str
-    action: str
-    centre: tuple[float, ...]
+    name: Annotated[str, Field(pattern=r"^\PC*[^\pC\s]\PC*$")]
+    colour: Annotated[str, Field(pattern="^#[0-9A-Fa-f]{6}$")]
+    action: Annotated[str, Field(pattern=r"^\PC*$")]
+    centre: tuple[Finite, ...]
     """In scaled units, in the order of the model's features."""
-    kind: str | None = None
+    kind: Kind | None = None
     """Which of the rule-given names, such as VIP, the segment has earned."""
     edited: tuple[Literal["name", "action"], ...] = ()
 
@@ -41,8 +48,8 @@ class Distribution:
     """The share of customers whose value of a feature is at most each edge."""
 
     feature: str
-    edges: tuple[float, ...]
-    up_to: tuple[float, ...]
+    edges: tuple[Finite, ...]
+    up_to: tuple[Share, ...]
 
 
 def distribution(feature: str, values: Values) -> Distribution:
@@ -69,19 +76,19 @@ def _rounded(value: float, size: float) -> float:
 class Baseline:
     """The customers that the model was fitted on, in summary. Drift is judged against it."""
 
-    customers: int
+    customers: Count
     as_of: date | None
-    history_days: int | None
-    shares: tuple[float, ...]
+    history_days: Count | None
+    shares: tuple[Share, ...]
     distributions: tuple[Distribution, ...]
 
 
 @dataclass(frozen=True)
 class Model:
-    segments: tuple[Segment, ...]
+    segments: Annotated[tuple[Segment, ...], Field(min_length=2, max_length=MAX_K)]
     scaling: Scaling
-    scales: tuple[Scale, ...]
-    lookback: int | None
+    scales: Annotated[tuple[Scale, ...], Field(min_length=1, max_length=MAX_FEATURES)]
+    lookback: Annotated[int, Field(ge=1, le=MAX_LOOKBACK)] | None
     choices: Choices
     baseline: Baseline
 
@@ -114,6 +121,8 @@ class Model:
         action = old.action if action is None else " ".join(action.split())
         if not name or not name.isprintable():
             raise SegmentationError("A segment needs a name, in ordinary characters. Type one.")
+        if not action.isprintable():
+            raise SegmentationError("Type the action in ordinary characters.")
         if (name != old.name and len(name) > MAX_NAME) or len(action) > MAX_ACTION:
             raise SegmentationError(f"Keep the name to {MAX_NAME} characters, and the action to {MAX_ACTION}.")
         others = [*RESERVED, *self.names[:position], *self.names[position + 1 :]]

@@ -53,6 +53,11 @@ class Points:
         columns = self.scaled.T
         return np.array([column.mean() for column in columns]), np.array([column.std() or 1.0 for column in columns])
 
+    def apart(self, centres: Values) -> Values:
+        """How many standard deviations each centre is from the mean."""
+        mean, spread = self.mean_and_spread
+        return (centres - mean) / spread
+
 
 @dataclass(frozen=True, eq=False)
 class Sweep:

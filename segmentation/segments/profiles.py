@@ -19,14 +19,16 @@ class Profile:
     median: dict[str, float]
     mean: dict[str, float]
     revenue: float | None
+    blank_spend: int = 0
+    """The customers whom `revenue` leaves out."""
 
 
 def profile(table: pd.DataFrame, features: Sequence[str], rows: NDArray[np.intp]) -> Profile:
     """
     >>> profile(pd.DataFrame({"monetary": [10, 20, 60, 99]}), ["monetary"], np.arange(3))
-    Profile(customers=3, median={'monetary': 20.0}, mean={'monetary': 30.0}, revenue=90.0)
+    Profile(customers=3, median={'monetary': 20.0}, mean={'monetary': 30.0}, revenue=90.0, blank_spend=0)
     """
-    median, mean, revenue = {}, {}, None
+    median, mean, revenue, blank = {}, {}, None, 0
     for feature in features:
         values = table[feature].to_numpy()[rows]
         total = float(values.sum())
@@ -37,7 +39,8 @@ def profile(table: pd.DataFrame, features: Sequence[str], rows: NDArray[np.intp]
         median[feature] = _median(values)
         if feature == MONETARY:
             revenue = total if len(values) or not len(rows) else math.nan
-    return Profile(len(rows), median, mean, revenue)
+            blank = len(rows) - len(values)
+    return Profile(len(rows), median, mean, revenue, blank)
 
 
 def _median(values: NDArray[np.float64]) -> float:

@@ -8,8 +8,8 @@ import numpy as np
 from segmentation.errors import SegmentationError
 from segmentation.segments import fitting, labelling, points
 from segmentation.segments.colours import PALETTE
-from segmentation.segments.fitting import Refit, Segmentation
-from segmentation.segments.labelling import DORMANT, VIP, Standing
+from segmentation.segments.fitting import Refitted, Segmentation
+from segmentation.segments.labelling import DORMANT, VIP, Kind, Standing
 from segmentation.segments.model import Model
 from segmentation.segments.scaling import Values
 from segmentation.shop.features import RECENCY
@@ -20,7 +20,7 @@ _LEEWAY = (1, 0.7, 1.4)  # the line between recent and not moves a little every 
 
 def refit(frozen: Segmentation) -> Segmentation:
     """Fit scored customers anew, with the saved model's features, scaling and K, and keep its names."""
-    if frozen.swept:
+    if frozen.state != "frozen":
         raise SegmentationError("These segments were just fitted. Score data with a saved model, then refit that.")
     model = frozen.model
     swept = points.sweep(points.to_points(frozen.data, model.features, model.scaling))
@@ -33,7 +33,7 @@ def keep_names(frozen: Segmentation, fitted: Segmentation) -> Segmentation:
     matched = _match(frozen.model, fitted.model)
     earned = [segment.kind for segment in fitted.model.segments]
     # Only one segment spends the most, so VIP goes to whoever has earned it now.
-    kinds = [kind if kind == VIP else None for kind in earned]
+    kinds: list[Kind | None] = [kind if kind == VIP else None for kind in earned]
     for j, i in matched.items():
         if not kinds[j] and old[i].kind != VIP and _holds(old[i].kind, standings[j], standings):
             kinds[j] = old[i].kind
@@ -52,7 +52,8 @@ def keep_names(frozen: Segmentation, fitted: Segmentation) -> Segmentation:
     # Typed words are as true as the name that they replaced.
     typed = {j: old[i] for i, j in heirs.items() if old[i].kind in (None, kinds[j])}
     model = replace(fitted.model, segments=segments).inheriting(typed)
-    return replace(fitted, model=model, refit=Refit(frozen, heirs), mismatches=frozen.mismatches)
+    assert fitted.swept
+    return replace(fitted, model=model, origin=Refitted(fitted.swept, frozen, heirs))
 
 
 def untrue_names(frozen: Segmentation) -> list[int]:
@@ -78,7 +79,7 @@ def _aged(standing: Standing, factor: float) -> Standing:
     return replace(standing, own=replace(standing.own, median=medians))
 
 
-def _holds(kind: str | None, standing: Standing, standings: Sequence[Standing]) -> bool:
+def _holds(kind: Kind | None, standing: Standing, standings: Sequence[Standing]) -> bool:
     if kind == DORMANT:
         # Two segments that left at about the same time must not swap names, and all their customers, over a few days.
         longest = max((each.median(RECENCY) for each in standings if not each.top_spender), default=0)

@@ -1,11 +1,12 @@
 """Puts features in different units on one footing, so that distance means something."""
 
 from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import Annotated, Literal, get_args
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from pydantic import Field
 
 from segmentation.shop.features import MONEY, RFM
 
@@ -14,16 +15,19 @@ SCALINGS: tuple[Scaling, ...] = get_args(Scaling)
 Values = NDArray[np.float64]
 
 _SKEWED = 1.0
+_HUGE = 1e60  # beyond this, squared distances could overflow
+Finite = Annotated[float, Field(gt=-_HUGE, lt=_HUGE)]
+Positive = Annotated[float, Field(gt=1 / _HUGE, lt=_HUGE)]
 
 
 @dataclass(frozen=True)
 class Scale:
     """One feature's `(log1p(max(x, 0) / log_unit) - shift) / spread`, with no log where there is no unit."""
 
-    feature: str
-    log_unit: float | None
-    shift: float
-    spread: float
+    feature: Annotated[str, Field(min_length=1)]
+    log_unit: Positive | None
+    shift: Finite
+    spread: Positive
 
     def apply(self, values: Values) -> Values:
         return (_logged(values, self.log_unit) - self.shift) / self.spread

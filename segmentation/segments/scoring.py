@@ -96,8 +96,7 @@ def customers_like(model: Model, reading: Reading, as_of: date | None) -> Custom
 
 def place(model: Model, data: Customers, mismatches: tuple[str, ...] = ()) -> Segmentation:
     """Nothing is fitted: the scaler, the centres and the names are the model's."""
-    frozen = fitting.apply(model, points.to_frozen_points(data, model.scaling, model.scales))
-    return replace(frozen, mismatches=mismatches)
+    return fitting.apply(model, points.to_frozen_points(data, model.scaling, model.scales), mismatches)
 
 
 def _key(feature: str) -> str:

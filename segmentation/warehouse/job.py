@@ -62,7 +62,7 @@ def segment_warehouse(
         totals = over_everyone(fitted, Remote(engine, found.everyone))
         model, known = totals.model, found.sample.features
         select = sql.model_sql(model, table, engine.dialect, day, kinds=look.kinds)
-        outcome = outcome_of(totals, select, found.notes, into)
+        outcome = outcome_of(fitted, totals, select, found.notes, into)
         if draft:
             write(outcome, draft.path)
         if into:  # last, so that no later failure finds the old table gone

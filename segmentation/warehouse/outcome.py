@@ -1,6 +1,6 @@
 """What a job in the warehouse hands back, prints and saves."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
@@ -10,10 +10,11 @@ from segmentation.analyses.overview import wording
 from segmentation.common import formatting
 from segmentation.common.formatting import count, quoted
 from segmentation.exports import console, saving
-from segmentation.exports.findings import Findings
-from segmentation.exports.summary import summary as summary_of
+from segmentation.exports.summary import records
+from segmentation.segments.fitting import Segmentation
 from segmentation.segments.model import Model
-from segmentation.warehouse.totals import Totals
+from segmentation.segments.totals import Totals
+from segmentation.shop.customers import Customers
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -32,21 +33,35 @@ class Outcome:
         return f"<Outcome: {', '.join(f'{row.name} {row.customers:,}' for row in self.segments.itertuples())}>"
 
 
-def outcome_of(totals: Totals, sql: str, notes: tuple[str, ...], into: str | None) -> Outcome:
-    swept = totals.swept
+def outcome_of(sample: Segmentation, totals: Totals, sql: str, notes: tuple[str, ...], into: str | None) -> Outcome:
+    """The sweep is the sample's. Every other figure is of all the customers."""
+    data, swept = sample.data, sample.swept
     assert swept
-    everyone = totals.points.everyone.customers + totals.not_segmented
-    summary = summary_of(Findings(totals)) | {
-        "customers": everyone,
-        "sweep_customers": len(totals.assigned),
+    summary = {
+        "k": totals.k,
+        "as_of": data.as_of and data.as_of.isoformat(),
+        "lookback": data.lookback,
+        "currency": totals.currency,
+        "features": totals.model.features,
+        "scaling": totals.model.scaling,
+        "headline": wording.headline(totals),
+        "frozen": False,
+        "cautions": wording.left_out_cautions(totals, data),
+        "segments": records(totals.segments),
+        "not_segmented": totals.not_segmented,
+        "receipt": asdict(data.receipt),
+        "suggested_k": swept.suggestion.k,
+        "sweep": records(sample.sweep),
+        "customers": totals.everyone.customers + totals.not_segmented,
+        "sweep_customers": len(sample.assigned),
         "into": into,
     }
-    report = _report(totals, summary, [wording.verdict(swept), *notes])
-    return Outcome(totals.model, totals.segments, totals.sweep, sql, summary, report)
+    report = _report(totals, data, summary, [wording.verdict(swept), *notes])
+    return Outcome(totals.model, totals.segments, sample.sweep, sql, summary, report)
 
 
-def _report(totals: Totals, summary: dict[str, Any], notes: list[str]) -> str:
-    data, into = totals.data, summary["into"]
+def _report(totals: Totals, data: Customers, summary: dict[str, Any], notes: list[str]) -> str:
+    into = summary["into"]
     scope = count(summary["customers"], "customer") + (f", as of {formatting.day(data.as_of)}" if data.as_of else "")
     scope += f", with orders and spend in the last {count(data.lookback, 'day')}." if data.lookback else "."
     if len(data.table) < summary["customers"]:
@@ -54,7 +69,7 @@ def _report(totals: Totals, summary: dict[str, Any], notes: list[str]) -> str:
     return console.text_of(
         [summary["headline"], scope],
         console.segment_table(totals),
-        console.receipt_table(totals, "In the table"),
+        console.receipt_table(data, "In the table"),
         [*notes, *summary["cautions"]],
         [f"Each customer's segment is in the table {quoted(into)}." if into else _READ_ONLY],
     )

@@ -32,14 +32,16 @@ def test_version_1_still_opens_and_gives_the_same_segments():
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ('"format_version": 1', '"format_version": 2', "newer release"),
+        ('"format_version": 1', '"format_version": 3', "newer release"),
         ('"format_version": 1', '"format_version": true', "not a model file"),
         ('"scaling": "log"', '"scaling": "log"}', "not JSON"),
         ('"scales"', '"scale"', "“scales” is missing"),
-        ('"#E69F00"', '"red; background: url(x)"', "colour of “VIP”"),
+        ('"#E69F00"', '"red; background: url(x)"', "“segments.0.colour” is not valid"),
         ('"Asleep"', '"vip"', "its own name"),
-        ('"lookback": null', '"lookback": -1', "look-back"),
-        ('"shift": ', '"shift": NaN, "was": ', "scale of"),
+        ('"lookback": null', '"lookback": -1', "“lookback” is not valid"),
+        ('"shift": ', '"shift": NaN, "was": ', "“scales.0.shift” is not valid"),
+        ('"Asleep"', '" "', "“segments.2.name” is not valid"),
+        ('"Asleep"', r'"A\u001b[2J"', "“segments.2.name” is not valid"),
     ],
 )
 def test_a_bad_file_says_what_is_wrong(tmp_path, old, new, message):

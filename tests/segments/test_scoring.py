@@ -24,7 +24,7 @@ def test_scoring_the_training_file_gives_the_fitted_segments():
     fitted = segmentation.segment(SAMPLE_ORDERS, 5, lookback=365, columns={"status": None})
     scored = score(fitted.model, SAMPLE_ORDERS)
     pd.testing.assert_frame_equal(scored.customers, fitted.customers)
-    assert (scored.swept, scored.model) == (None, fitted.model)
+    assert (fitted.state, scored.state, scored.model) == ("fitted", "frozen", fitted.model)
     assert scored.mismatches == ("The model does not use “status”, so it is ignored.",)
 
 

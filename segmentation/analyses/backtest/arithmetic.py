@@ -79,7 +79,7 @@ def backtest(result: Segmentation) -> Backtest:
     earlier = _fit_like(result, table, cutoff)
     score = rfm_score(table)
     ranked = sorted(range(earlier.k), key=lambda i: -score[earlier.assigned == i].mean())
-    names = {segment.kind: segment.name for segment in result.model.segments if segment.kind}
+    names: dict[str, str] = {segment.kind: segment.name for segment in result.model.segments if segment.kind}
     segments = [
         _group(names.get(segment.kind or "", segment.name), segment.colour, earlier.assigned == i, *later)
         for i, segment in ((i, earlier.model.segments[i]) for i in ranked)

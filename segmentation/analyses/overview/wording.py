@@ -11,6 +11,7 @@ from segmentation.intake.values.cells import TOTALS
 from segmentation.segments.fitting import Segmentation
 from segmentation.segments.labelling import plain
 from segmentation.segments.points import Sweep
+from segmentation.segments.totals import Totals
 from segmentation.shop import features
 from segmentation.shop.customers import Customers
 from segmentation.shop.features import FREQUENCY, MONETARY, RECENCY, RFM
@@ -45,11 +46,11 @@ class Card:
     """The median customer: each value and what it measures."""
 
 
-def cards(result: Segmentation) -> list[Card]:
-    table, currency = result.segments, result.data.currency
+def cards(result: Totals) -> list[Card]:
+    table, currency = result.segments, result.currency
     shares = percents(table["share"])
     revenue_shares = percents(table["revenue_share"]) if "revenue" in table else None
-    shown = [f for f in result.points.profiled if f in RFM and result.standings[0].by_purchases]
+    shown = [f for f in result.everyone.median if f in RFM and result.standings[0].by_purchases]
     shown += [feature for feature in result.model.features if feature not in shown]
     return [
         Card(
@@ -74,7 +75,7 @@ def _typical(feature: str, value: float, currency: str | None) -> tuple[str, str
     return features.amount(feature, value, currency), measure or plain(feature, features.measure)
 
 
-def headline(result: Segmentation) -> str:
+def headline(result: Totals) -> str:
     table = result.segments
     if "revenue" in table and table["revenue_share"].between(-0.01, 1).all():
         top = table.loc[table[f"mean_{MONETARY}"].idxmax()]
@@ -126,9 +127,12 @@ def _reason_for(found: Suggestion) -> str:
 
 
 def data_cautions(result: Segmentation) -> list[str]:
+    return left_out_cautions(result, result.data)
+
+
+def left_out_cautions(result: Totals, data: Customers) -> list[str]:
     """What was left out of the figures."""
-    data, found = result.data, []
-    receipt = data.receipt
+    receipt, found = data.receipt, []
     lost = [line for line in receipt.left_out if line.reason not in (LATER, TOTALS)]
     rows, amount = sum(line.rows for line in lost), sum(abs(line.amount) for line in lost)
     whole = abs(receipt.amount_used) + sum(abs(line.amount) for line in receipt.left_out)
@@ -146,7 +150,7 @@ def data_cautions(result: Segmentation) -> list[str]:
             f"{count(result.not_segmented, 'customer')} {'is' if result.not_segmented == 1 else 'are'} "
             f"not segmented, as {why}. The shares leave them out."
         )
-    if MONETARY in data.features and (blank := int(data.table[MONETARY].iloc[result.points.rows].isna().sum())):
+    if blank := result.everyone.blank_spend:
         found.append(f"The spend of {count(blank, 'customer')} is blank, so the revenue leaves them out.")
     unused = [f for f in data.features if f not in result.model.features and (f in RFM or not data.from_orders)]
     if constant := [features.label(f) for f in unused if not data.table[f].min() < data.table[f].max()]:

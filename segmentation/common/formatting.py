@@ -101,3 +101,12 @@ def quoted(text: str) -> str:
     """A value from the analyst's file, short enough for a message."""
     text = " ".join(text.split())
     return f"“{text[:57]}…”" if len(text) > 60 else f"“{text}”"
+
+
+def shortened(name: str, most: int = 30) -> str:
+    """Cut in the middle, since long names often differ at the end.
+
+    >>> shortened("Lapsed buyers of high spend", 20)
+    'Lapsed buy…igh spend'
+    """
+    return name if len(name) <= most else f"{name[: most // 2]}…{name[1 - (most + 1) // 2 :]}"

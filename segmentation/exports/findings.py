@@ -7,6 +7,7 @@ from segmentation.analyses.backtest.arithmetic import Backtest
 from segmentation.analyses.drift.checks import Drift
 from segmentation.analyses.moves.migration import Changes
 from segmentation.campaigns.campaign import Campaign
+from segmentation.common.sections import Section
 from segmentation.segments.fitting import Segmentation
 
 
@@ -17,6 +18,8 @@ class Findings:
     changes: Changes | None = None
     drift: Drift | None = None
     campaign: Campaign | None = field(default=None, kw_only=True)
+    told: dict[str, Section] = field(default_factory=dict, init=False)
+    """Each section is worked out once, however many outputs show it."""
 
     @cached_property
     def lists(self) -> Campaign:

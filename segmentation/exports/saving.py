@@ -11,7 +11,7 @@ from segmentation.campaigns import campaign_wording, destinations
 from segmentation.campaigns.campaign import Campaign
 from segmentation.common.formatting import listed, quoted
 from segmentation.errors import SegmentationError
-from segmentation.exports import story, workbook
+from segmentation.exports import contents, story, workbook
 from segmentation.exports.drafting import drafting
 from segmentation.exports.findings import Findings
 from segmentation.exports.summary import summary
@@ -46,7 +46,14 @@ def write_moves(findings: Findings, folder: Path) -> None:
 
 
 def write_excel(findings: Findings, folder: Path) -> None:
-    workbook.write_workbook(findings.result, findings.lists.customers, folder / "segments.xlsx")
+    sections = contents.supported([each for each in contents.ANALYSES if each.has_files], findings)
+    sheets = {name: make() for _, section in sections for name, make in section.files.items()}
+    workbook.write_workbook(findings.result, findings.lists.customers, sheets, folder / "segments.xlsx")
+
+
+def write_files(analysis: contents.Analysis, findings: Findings, folder: Path) -> None:
+    for name, make in analysis.of(findings).files.items():
+        csv_files.write_csv(make(), folder / f"{name}.csv")
 
 
 def write_report(findings: Findings, folder: Path) -> None:
@@ -75,6 +82,7 @@ EXPORTS: dict[str, Callable[[Findings, Path], object]] = {
     "excel": write_excel,
     "report": write_report,
     "slides": write_slides,
+    **{each.name: partial(write_files, each) for each in contents.ANALYSES if each.has_files},
     **{tool: partial(write_lists, tool) for tool in destinations.TOOLS},
 }
 
@@ -124,7 +132,9 @@ def save(
         kept = [file for file in earlier if file.parts[0] not in rewritten]
         _check_one_campaign(out, files, kept)
         named = {"files": [*map(Path.as_posix, files)], "earlier_files": [*map(Path.as_posix, kept)]}
-        write_json(summary(findings) | named | campaign_wording.summary(findings.lists, export), draft.path / SUMMARY)
+        write_json(
+            summary(findings, export) | named | campaign_wording.summary(findings.lists, export), draft.path / SUMMARY
+        )
         draft.obsolete += set(earlier) - set(kept)
     return [out / file for file in (*files, SUMMARY)]
 

@@ -1,18 +1,19 @@
 """The content of `summary.json`."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
 import pandas as pd
 
-from segmentation.analyses.backtest.wording import backtest_verdict
 from segmentation.analyses.moves import change_wording
 from segmentation.analyses.overview import wording
+from segmentation.exports import contents
 from segmentation.exports.findings import Findings
 
 
-def summary(findings: Findings) -> dict[str, Any]:
+def summary(findings: Findings, export: Sequence[str] = ()) -> dict[str, Any]:
     result = findings.result
     content: dict[str, Any] = {
         "k": result.k,
@@ -30,9 +31,9 @@ def summary(findings: Findings) -> dict[str, Any]:
     }
     if result.swept:
         content |= {"suggested_k": result.swept.suggestion.k, "sweep": records(result.sweep)}
-    if backtest := findings.backtest:
-        content["backtest"] = {"verdict": backtest_verdict(backtest), **asdict(backtest)}
-        content["backtest"]["cutoff"] = backtest.cutoff.isoformat()
+    wanted = [each for each in contents.ANALYSES if each.name in export or each.in_summary(findings)]
+    for analysis, section in contents.supported(wanted, findings):
+        content[analysis.name] = {"headline": section.headline, **section.summary}
     if findings.changes:
         content["changes"] = change_wording.changes_summary(findings.changes)
     if findings.drift:

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -24,7 +24,8 @@ _HEAD = {"bold": True, "bg_color": "#EEF0FF", "bottom": 1, "bottom_color": "#C9C
 _WHOLE, _MONEY, _SHARE = "#,##0", "#,##0.00", "0.0%"
 
 
-def write_workbook(result: Segmentation, customers: pd.DataFrame, path: Path) -> None:
+def write_workbook(result: Segmentation, customers: pd.DataFrame, more: Mapping[str, pd.DataFrame], path: Path) -> None:
+    """`more` has the tables of other analyses, which follow the segments."""
     from xlsxwriter import Workbook
 
     scratch = PrivateFolder()
@@ -33,15 +34,20 @@ def write_workbook(result: Segmentation, customers: pd.DataFrame, path: Path) ->
     with path.open("wb") as file, Workbook(file, options) as book:
         taken, done = ["Summary", "History"], 0  # Excel keeps the second for itself
         _summary(book, result)
+        sheets = []
         groups = [(segment.name, segment.colour) for segment in result.model.segments]
         for position, (name, colour) in enumerate(groups + [(NOT_SEGMENTED, "#C9CDE0")] * bool(result.not_segmented)):
             rows = np.flatnonzero(result.labels == position)
             table = customers.drop(columns=["not_segmented_because"] * (position < result.k), errors="ignore")
+            sheets.append((name, colour, table, rows))
+        sheets += [(name.capitalize(), "#C9CDE0", table, np.arange(len(table))) for name, table in more.items()]
+        total = sum(len(rows) for *_, rows in sheets)
+        for name, colour, table, rows in sheets:
             for start in range(0, max(len(rows), 1), ROWS_A_SHEET):
                 taken.append(sheet_name(name, taken))
                 sheet = book.add_worksheet(taken[-1])
                 sheet.set_tab_color(colour)
-                done = _customers(book, sheet, table, rows[start : start + ROWS_A_SHEET], done)
+                done = _fill(book, sheet, table, rows[start : start + ROWS_A_SHEET], done, total)
         progress.step("Packing the workbook", 0.9)
     scratch.cleanup()
 
@@ -101,8 +107,8 @@ def _summary(book: Any, result: Segmentation) -> None:
         sheet.write_string(row, 0, caution, muted)
 
 
-def _customers(book: Any, sheet: Any, table: pd.DataFrame, rows: NDArray[np.intp], done: int) -> int:
-    """Fill a sheet with these rows. Returns how many customers are written so far."""
+def _fill(book: Any, sheet: Any, table: pd.DataFrame, rows: NDArray[np.intp], done: int, total: int) -> int:
+    """Fill a sheet with these rows. Returns how many of the `total` are written so far."""
     head, text, money = (book.add_format(look) for look in (_HEAD, {"num_format": "@"}, {"num_format": _MONEY}))
     numeric = [kind.kind in "fiu" for kind in table.dtypes]
     for column, (title, values) in enumerate(table.iloc[rows[:200]].items()):
@@ -115,7 +121,7 @@ def _customers(book: Any, sheet: Any, table: pd.DataFrame, rows: NDArray[np.intp
     # `write_string` never reads a formula, a link or a number into its text.
     writers = list(enumerate(sheet.write_number if is_number else sheet.write_string for is_number in numeric))
     for start in range(0, len(rows), _BATCH):
-        progress.step("Writing the workbook", 0.9 * (done + start) / len(table))
+        progress.step("Writing the workbook", 0.9 * (done + start) / total)
         batch = table.iloc[rows[start : start + _BATCH]]
         columns = [
             (values if is_number else values.astype("str")).to_numpy(object, na_value=None).tolist()

@@ -2,8 +2,7 @@ import numpy as np
 import pandas as pd
 from selenium.webdriver import ActionChains
 
-from segmentation import backtest
-from segmentation.analyses.backtest.wording import backtest_verdict
+from segmentation.analyses.backtest.section import section
 from segmentation.analyses.rules.wording import rule_lines
 
 
@@ -24,12 +23,12 @@ def test_segments_tab_on_orders(blank_page, shop):
         "Country",
         "Channel",
     ]
-    assert backtest_verdict(backtest(shop)) in page.text("#backtest")
+    assert section(shop).headline in page.text("#backtest-section")
     assert len(page.press("5").texts("#rules tbody tr")) == 5
 
 
 def test_a_customer_table_is_told_what_a_back_test_needs(page):
-    assert "order export" in page.tab("Segments").text("#backtest")
+    assert "order export" in page.tab("Segments").text("#backtest-section")
 
 
 def test_choose_k_tab(page):

@@ -14,8 +14,9 @@ from segmentation.errors import SegmentationError
 from segmentation.exports import saving, story
 from segmentation.exports.findings import Findings
 from segmentation.ui import components as ui
+from segmentation.ui import sections
 from segmentation.ui.page import Page
-from segmentation.ui.views import campaign_lists, changes, segments
+from segmentation.ui.views import campaign_lists, changes
 from segmentation.ui.workspace import Workspace
 from segmentation.warehouse import DIALECTS
 
@@ -75,6 +76,7 @@ def _offer(text: str, button: html.Button) -> html.Div:
 
 def register(page: Page) -> None:
     campaign_lists.register(page, TAB)
+    sections.register(page)
 
     def findings(workspace: Workspace) -> Findings:
         campaign = campaign_lists.campaign_of(workspace)
@@ -87,7 +89,7 @@ def register(page: Page) -> None:
         if workspace.comparison or result.refit or not result.swept or result.data.receipt.rows <= story.QUICK_ROWS:
             moves, drift = changes.current(workspace)
             found = replace(found, changes=moves, drift=drift)
-        return replace(found, backtest=page.computed(result, segments.BACKTEST))
+        return found
 
     def offer(kind: str, write: Callable[[Findings, Path], object], find: Callable[[Workspace], Findings]) -> None:
         page.download(kind)(lambda workspace, _options, folder: write(find(workspace), folder))

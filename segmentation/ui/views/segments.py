@@ -5,9 +5,6 @@ from typing import Any
 import pandas as pd
 from dash import Output, html
 
-from segmentation.analyses.backtest.arithmetic import Backtest, backtest
-from segmentation.analyses.backtest.figures import gain_curves
-from segmentation.analyses.backtest.wording import BACKTEST_HEAD, backtest_method, backtest_rows, backtest_verdict
 from segmentation.analyses.profiles import contrasts
 from segmentation.analyses.profiles.figures import boxes, shares
 from segmentation.analyses.profiles.wording import contrast
@@ -16,11 +13,12 @@ from segmentation.common.formatting import percent
 from segmentation.segments.fitting import Segmentation
 from segmentation.shop import features
 from segmentation.ui import components as ui
+from segmentation.ui import sections
 from segmentation.ui.page import Page, slow_area
 from segmentation.ui.workspace import Workspace
 
 TAB, TITLE = "segments", "Segments"
-FINDING, SHARES, RULES, PROFILES, BACKTEST = "contrast", "shares", "rules", "profiles", "backtest"
+FINDING, SHARES, RULES, PROFILES = "contrast", "shares", "rules", "profiles"
 
 
 def layout() -> list[Any]:
@@ -29,7 +27,7 @@ def layout() -> list[Any]:
         ui.panel("Share of customers and of revenue", ui.graph(id=SHARES, height=150)),
         ui.panel("Each segment as a rule for your CRM", slow_area(RULES), hint=AGREEMENT),
         slow_area(PROFILES),
-        ui.panel("Back-test: do the segments predict who buys next?", slow_area(BACKTEST)),
+        *sections.areas(TAB),
     ]
 
 
@@ -41,7 +39,6 @@ def register(page: Page) -> None:
 
     page.slow(TAB, RULES, rule_lines, _rules)
     page.slow(TAB, PROFILES, lambda result: (contrasts.spreads(result), contrasts.mixes(result)), _profiles)
-    page.slow(TAB, BACKTEST, backtest, _backtest)
 
 
 def _rules(result: Segmentation, lines: RuleLines) -> list[Any]:
@@ -82,27 +79,4 @@ def _mix(result: Segmentation, category: str, mix: pd.DataFrame) -> html.Section
         title[:1].upper() + title[1:],
         ui.table(["Segment", *mix.columns], rows, "mix"),
         hint="The share of each segment's customers.",
-    )
-
-
-def _backtest(_result: Segmentation, found: Backtest) -> html.Div:
-    rows = [
-        [ui.segment_name(row[0], group.colour or ""), *row[1:]]
-        for row, group in zip(backtest_rows(found), found.segments, strict=True)
-    ]
-    head = BACKTEST_HEAD
-    tables = [
-        ui.table(["Segment then", *head[1:]], rows, "even"),
-        ui.table(["Usual RFM score", *head[1:]], backtest_rows(found, found.score_groups), "even"),
-    ]
-    return html.Div(
-        [
-            html.P(backtest_verdict(found), className="verdict"),
-            html.P(backtest_method(found), className="hint"),
-            html.Div(
-                [html.Div(tables, className="stack"), ui.graph(gain_curves(found), 300)],
-                className="split",
-            ),
-        ],
-        className="stack",
     )

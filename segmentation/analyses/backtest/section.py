@@ -1,0 +1,83 @@
+"""What the back-test found."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+
+import numpy as np
+
+from segmentation.analyses.backtest.arithmetic import DAYS, Backtest, Group, backtest, gains
+from segmentation.common.charts import INK
+from segmentation.common.formatting import day, money, percent, percents
+from segmentation.common.sections import SHARE, Cell, Lines, Section, Series, Table
+from segmentation.segments.fitting import Segmentation
+
+
+def section(result: Segmentation, tested: Backtest | None = None) -> Section:
+    tested = tested or backtest(result)
+    return Section(
+        _finding(tested),
+        lead=f"We drew the segments as of {day(tested.cutoff)}, from earlier orders only, and watched what followed."
+        + (" Use them to describe customers, not to forecast." if _no_signal(tested) else ""),
+        exhibits=[
+            _curves(tested),
+            _table(f"The next {DAYS} days, by segment", "Segment then", tested.segments, tested),
+            _table(f"The next {DAYS} days, by the usual RFM score", "RFM score", tested.score_groups, tested, True),
+        ],
+        method="The usual RFM score gives each customer 1 to 5 points each for Recency, Orders and Spend. The higher a "
+        "curve runs, the better its groups told who would spend. The Gini puts that in one figure, from 0 (no better "
+        f"than a random pick) to 1: {tested.gini:.2f} for the segments, and {tested.rfm_score_gini:.2f} for the score. "
+        "The segments were drawn afresh, so their names may differ from today's.",
+        summary={"verdict": verdict(tested), **asdict(tested), "cutoff": tested.cutoff.isoformat()},
+    )
+
+
+def verdict(tested: Backtest) -> str:
+    """The finding with its figures, for the command line."""
+    return f"{_finding(tested)} Gini: {tested.gini:.2f} for the segments, {tested.rfm_score_gini:.2f} for the score."
+
+
+def _no_signal(tested: Backtest) -> bool:
+    return max(tested.gini, tested.rfm_score_gini) < tested.chance
+
+
+def _finding(tested: Backtest) -> str:
+    lead, what = tested.gini - tested.rfm_score_gini, f"the next {DAYS} days' spending"
+    if _no_signal(tested):
+        return f"Neither the segments nor the usual RFM score predicted {what}."
+    if abs(lead) < tested.chance / 3:
+        return f"The segments predicted {what} about as well as the usual RFM score."
+    if lead > 0:
+        return f"The segments predicted {what} better than the usual RFM score."
+    return f"The usual RFM score predicted {what} better than the segments."
+
+
+def _curves(tested: Backtest) -> Lines:
+    ours, usual = gains(tested.segments), gains(tested.score_groups)
+    reached = np.union1d(ours[0], usual[0])
+    return Lines(
+        "Share of the later revenue reached",
+        reached.tolist(),
+        [
+            Series("Segments", np.interp(reached, *ours).tolist()),
+            Series("RFM score", np.interp(reached, *usual).tolist(), "#E69F00"),
+            Series("A random pick", reached.tolist(), INK, dashed=True),
+        ],
+        SHARE,
+        axis="Share of customers, best group first",
+        x_unit=SHARE,
+    )
+
+
+def _table(title: str, corner: str, groups: Sequence[Group], tested: Backtest, detail: bool = False) -> Table:
+    total = sum(group.spent for group in groups)
+    rows: list[list[str | Cell]] = [
+        [
+            Cell(group.name, group.colour),
+            f"{group.customers:,}",
+            percent(group.bought_again),
+            money(group.spent / group.customers, tested.currency),
+            share,
+        ]
+        for group, share in zip(groups, percents(group.spent / total for group in groups), strict=True)
+    ]
+    return Table(title, [corner, "Customers", "Bought again", "Spent each", "Share of revenue"], rows, detail=detail)

@@ -1,0 +1,64 @@
+"""Every analysis, in the order of the story. One line here puts it on the page and in every output."""
+
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from dataclasses import KW_ONLY, dataclass
+
+from segmentation.analyses.backtest import section as backtest
+from segmentation.common.sections import Section
+from segmentation.errors import SegmentationError
+from segmentation.exports.findings import Findings
+
+
+@dataclass(frozen=True)
+class Analysis:
+    name: str
+    """In `summary.json`, `--export` and `--leave-out`."""
+    title: str
+    """The question that it answers, shown above its headline."""
+    tell: Callable[[Findings], Section]
+    _: KW_ONLY
+    tab: str | None = None
+    """The view whose `sections.areas` draws it. A view with controls of its own calls `sections.render`."""
+    appendix: bool = False
+    has_files: bool = False
+    """Whether `--export NAME` and the workbook write its files."""
+    in_summary: Callable[[Findings], object] = lambda _: False
+    """When `summary.json` has it without `--export NAME`. Only what is quick should be there `always`."""
+
+    def of(self, findings: Findings) -> Section:
+        if self.name not in findings.told:
+            findings.told[self.name] = self.tell(findings)
+        return findings.told[self.name]
+
+
+def always(_: Findings) -> bool:
+    return True
+
+
+ANALYSES = [
+    # How the business is doing
+    # Who the customers are
+    # What they buy
+    # Whether they come back, and who moved
+    # What to expect
+    # What the last campaign earned
+    # The appendix
+    Analysis(
+        "backtest",
+        "Do the segments predict who buys?",
+        lambda found: backtest.section(found.result, found.backtest),
+        tab="segments",
+        appendix=True,
+        in_summary=lambda found: found.backtest,
+    ),
+]
+
+
+def supported(analyses: Iterable[Analysis], findings: Findings) -> list[tuple[Analysis, Section]]:
+    """The sections that the data allows."""
+    found = []
+    for analysis in analyses:
+        with suppress(SegmentationError):
+            found.append((analysis, analysis.of(findings)))
+    return found

@@ -61,6 +61,7 @@ def key_figures(section: Section) -> html.Div | None:
 
 def exhibit(shown: Exhibit, accent: str = ACCENT) -> html.Section:
     """One chart or table, in a panel."""
+    body: Any
     if isinstance(shown, Table):
         body = ui.table(shown.head, [list(map(_cell, row)) for row in shown.cells], "words" * shown.words)
         wide = shown.words or len(shown.head) > 5

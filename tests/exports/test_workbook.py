@@ -38,4 +38,4 @@ def test_text_stays_text_and_nobody_is_lost_past_the_row_limit(tmp_path, monkeyp
 
 def test_writing_can_be_cancelled(rfm_sample, tmp_path):
     with progress.reporting_to(progress.Progress(cancelled=True)), pytest.raises(Cancelled):
-        workbook.write_workbook(rfm_sample, rfm_sample.customers, tmp_path / "segments.xlsx")
+        workbook.write_workbook(rfm_sample, rfm_sample.customers, {}, tmp_path / "segments.xlsx")

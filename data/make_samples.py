@@ -10,6 +10,28 @@ FIRST_NAMES = "Ada Ben Chloé Dev Elif Finn Greta Hugo Inès Jon Kemi Léo Mia N
 LAST_NAMES = "Adler Brown Costa Díaz Evans Faber Gray Hahn Ito Jones Khan Lund Müller Novak Okoro Petit Rossi".split()
 COUNTRIES = {"US": 0.58, "CA": 0.14, "GB": 0.13, "DE": 0.09, "FR": 0.06}
 SEASON = np.array([0.8, 0.75, 0.85, 0.9, 1.0, 0.95, 0.85, 0.85, 1.0, 1.1, 1.6, 1.75])
+# A coffee shop. Each product's category, price, cost as a share of it, and appeal to casual and to keen customers.
+PRODUCTS = pd.DataFrame(
+    [
+        ("House blend", "Coffee", 16, 0.50, 10, 8),
+        ("Espresso roast", "Coffee", 18, 0.50, 4, 12),
+        ("Ethiopia single origin", "Coffee", 24, 0.55, 1, 10),
+        ("Colombia single origin", "Coffee", 22, 0.55, 2, 7),
+        ("Decaf", "Coffee", 17, 0.55, 3, 2),
+        ("Green tea", "Tea", 12, 0.40, 3, 1),
+        ("Chai", "Tea", 13, 0.40, 3, 1),
+        ("Pour-over kit", "Equipment", 38, 0.70, 4, 2),
+        ("Paper filters", "Equipment", 7, 0.35, 1, 2),
+        ("Hand grinder", "Equipment", 65, 0.85, 2, 3),
+        ("French press", "Equipment", 34, 0.70, 5, 1),
+        ("Milk jug", "Equipment", 15, 0.45, 1, 1),
+        ("Tasting box", "Gifts", 45, 0.90, 9, 1),
+        ("Mug", "Gifts", 14, 0.40, 6, 1),
+    ],
+    columns=["product", "category", "price", "cost_share", "casual", "keen"],
+).set_index("product")
+LEADS_TO = {"Pour-over kit": "Paper filters", "Espresso roast": "Milk jug", "Tasting box": "Mug", "Green tea": "Chai"}
+DISCOUNT = 0.2
 
 
 def rfm_table() -> pd.DataFrame:
@@ -49,6 +71,7 @@ def order_history() -> pd.DataFrame:
             "channel": rng.choice(
                 ["App", "Web", "Marketplace"], p=[0.45, 0.5, 0.05] if keen > 1 else [0.15, 0.55, 0.3]
             ),
+            "keen": keen,
         }
         agreed = rng.random() < 0.7
         for day in days:
@@ -67,6 +90,31 @@ def order_history() -> pd.DataFrame:
     return orders
 
 
+def with_lines(orders: pd.DataFrame) -> pd.DataFrame:
+    """Each order as one to three products that share its amount. A refund returns something of the last order."""
+    rng, rows, last = np.random.default_rng(11), [], {}
+    for order in orders.to_dict("records"):
+        keen, before = min(order.pop("keen") / 2, 1), last.get(order["customer_id"])
+        code = "" if before or rng.random() < 0.7 else "WELCOME"
+        if order["amount"] < 0:
+            basket = before[:1]
+        else:
+            appeal = (1 - keen) * PRODUCTS["casual"] + keen * PRODUCTS["keen"]
+            size = rng.choice([1, 2, 3], p=[0.7, 0.25, 0.05])
+            basket = list(rng.choice(PRODUCTS.index, size, replace=False, p=appeal / appeal.sum()))
+            follows = LEADS_TO.get((before or basket)[0])
+            if follows and follows not in basket and rng.random() < 0.45:
+                basket.append(follows)
+        last[order["customer_id"]] = basket
+        items = PRODUCTS.loc[basket]
+        amounts = np.diff((order["amount"] * items["price"].cumsum() / items["price"].sum()).round(2), prepend=0)
+        for item, amount in zip(items.itertuples(), amounts, strict=True):
+            cost = amount * item.cost_share / (1 - DISCOUNT if code else 1)
+            line = {"product": item.Index, "category": item.category, "discount_code": code}
+            rows.append(order | line | {"amount": amount, "cost": cost})
+    return pd.DataFrame(rows)
+
+
 if __name__ == "__main__":
-    for name, table in (("sample_rfm.csv", rfm_table()), ("sample_orders.csv", order_history())):
+    for name, table in (("sample_rfm.csv", rfm_table()), ("sample_orders.csv", with_lines(order_history()))):
         table.to_csv(Path(__file__).with_name(name), index=False, float_format="%.2f", lineterminator="\n")

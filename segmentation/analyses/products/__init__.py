@@ -1,0 +1,1 @@
+"""What does each segment buy, where does it come from, and what is left as profit?"""

@@ -73,7 +73,10 @@ class Database:
         self.rows(sql)
 
     def frame(self, sql: str) -> pd.DataFrame:
-        return self._query(lambda: self._connection.sql(sql).to_arrow_table()).to_pandas()
+        return self.arrow(sql).to_pandas()
+
+    def arrow(self, sql: str) -> pa.Table:
+        return self._query(lambda: self._connection.sql(sql).to_arrow_table())
 
     def has_repeats(self, sql: str) -> bool:
         """Whether a one-column query gives a value twice. Sorting hashes takes a fifth of a distinct count's time."""

@@ -8,6 +8,7 @@ from typing import Protocol
 
 from segmentation.common.database import literal, literals
 from segmentation.intake.digests import digests
+from segmentation.intake.profit import profit_columns, profit_sql
 from segmentation.intake.roles import headings
 from segmentation.intake.values.numbers import MONEY_TYPE
 from segmentation.shop import vocabulary as words
@@ -102,7 +103,7 @@ def line_columns(choices: Choices, cells: Cells) -> dict[str, str]:
         columns["currency"] = f"UPPER({cells.text(roles['currency'][0])})"
     if choices.exclude_column and choices.exclude_values:
         columns["excluded"] = excluded_sql(choices, cells)
-    return columns
+    return columns | profit_columns(choices, total)
 
 
 def _in_units(header: str, value: str, sql_type: str) -> str:
@@ -182,7 +183,8 @@ def marked_sql(columns: list[str], choices: Choices) -> str:
     reasons[future_sql("day")] = literal(FUTURE)
     reasons["NOT priced"] = literal(NO_AMOUNT)
     cases = " ".join(f"WHEN {condition} THEN {reason}" for condition, reason in reasons.items())
-    return f"SELECT {', '.join(columns)}, {net} AS net, CASE {cases} END AS reason FROM filled"
+    profit = [f"{sql} AS profit"] if (sql := profit_sql(has, choices, f"({net})")) else []
+    return f"SELECT {', '.join([*columns, *profit])}, {net} AS net, CASE {cases} END AS reason FROM filled"
 
 
 def unwanted(has: set[str], choices: Choices) -> dict[str, str]:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
+from typing import Literal
 
 import pandas as pd
 
@@ -10,7 +11,7 @@ from segmentation.common import formatting, progress
 from segmentation.common.database import Database, literal, literals, name
 from segmentation.common.formatting import quoted
 from segmentation.errors import Doubt, SegmentationError, Unmapped
-from segmentation.intake import contacts, counting, meaning
+from segmentation.intake import contacts, counting, meaning, profit
 from segmentation.intake.accounting import left_out_rows, receipt_of, settle_currency
 from segmentation.intake.doubts import Doubts
 from segmentation.intake.files.text_table import TextTable
@@ -19,7 +20,7 @@ from segmentation.intake.values.numbers import MONEY_TYPE
 from segmentation.shop import vocabulary
 from segmentation.shop.choices import Choices
 from segmentation.shop.customers import Customers
-from segmentation.shop.features import ORDER_FEATURES
+from segmentation.shop.features import ORDER_FEATURES, PROFIT
 from segmentation.shop.orders import BY_VALUE, Orders
 from segmentation.shop.receipt import LATER
 from segmentation.shop.rfm import OrderIds
@@ -46,20 +47,41 @@ class History:
 
     @cached_property
     def orders(self) -> Orders:
-        return Orders(self.database, self.order_ids, self.first_day, self.last_day)
+        choices, roles = self.choices, self.choices.columns
+        by_order = self.order_ids == "shared" and "amount" in roles and choices.amount_is != "line"
+        stated: Literal["profit", "cost"] = "profit" if "profit" in roles else "cost"
+        return Orders(
+            self.database,
+            self.order_ids,
+            self.first_day,
+            self.last_day,
+            {header: f"product_{i}" for i, header in enumerate(roles.get("product", ()))},
+            {
+                title: cell
+                for title, cell in self.carried.items()
+                if title == "country" or title not in contacts.CONTACTS
+            },
+            ("repeated" if choices.amount_is else "once") if by_order else "line",
+            choices.cost_is and ("order" if choices.cost_is == "order" else stated),
+        )
+
+    @property
+    def _own(self) -> dict[str, str]:
+        """The carried columns that describe the customer, and not one line or order of theirs."""
+        return {t: cell for t, cell in self.carried.items() if t in contacts.CONTACTS or t not in self.orders.varying}
 
     def customers(self, as_of: date | None = None, lookback: int | None = None) -> Customers:
         as_of = as_of or self.last_day
         check_window(self.first_day, as_of, lookback)
         progress.step("Adding up each customer's orders", 0.7)
         query = f"({self.orders.customers_sql(as_of, lookback)})"
-        if self.carried:
+        if self._own:
             query += f" LEFT JOIN ({self._latest_sql('TRUE')}) USING (customer_id)"
         table = self.database.frame(f"FROM {query} ORDER BY {BY_VALUE}")
         return Customers(
             table,
-            ORDER_FEATURES,
-            tuple(title for title in self.carried if title == "country" or title not in contacts.CONTACTS),
+            (*ORDER_FEATURES, PROFIT) if self.orders.has_profit else ORDER_FEATURES,
+            tuple(title for title in self.orders.categories if title in self._own),
             receipt_of(self.database, reason_sql(as_of), self.broken),
             self.choices,
             as_of,
@@ -79,7 +101,7 @@ class History:
     def _latest_sql(self, wanted: str) -> str:
         # A cancelled or later order still holds the customer's latest address and answer.
         latest = [
-            f"{contacts.latest_sql(cell, title == 'consent')} AS {name(title)}" for title, cell in self.carried.items()
+            f"{contacts.latest_sql(cell, title == 'consent')} AS {name(title)}" for title, cell in self._own.items()
         ]
         return f"""SELECT customer AS customer_id, {", ".join(latest)} FROM marked
             WHERE reason IS DISTINCT FROM {literal(counting.REPEATED)} AND {wanted} GROUP BY customer"""
@@ -132,6 +154,8 @@ def read_history(text: TextTable, choices: Choices, doubts: Doubts) -> History:
         order_ids = "shared" if database.has_repeats("SELECT order_id FROM lines") else "unique"
     if order_ids == "shared" and "amount" in roles and not choices.amount_is:
         choices = choices.answered("amount_is", meaning.what_amount_is(database, roles["amount"][0]))
+    cost_is = profit.what_cost_is(database.rows, columns, choices)
+    choices = choices.answered("cost_is", cost_is and (choices.cost_is or cost_is))
     if order_ids == "none" and "file" in columns and not choices.overlap:
         meaning.ask_about_overlap(database)
     # Windows and joins are paid for once; a plain file needs neither, nor a second copy in memory.
@@ -146,7 +170,7 @@ def read_history(text: TextTable, choices: Choices, doubts: Doubts) -> History:
     if first_day is None:
         receipt_of(database, "reason", cells.broken)  # raises, with the reasons
     titles = {title: f"carried_{i}" for i, title in enumerate(carried)}
-    notes = tuple(meaning.notes(text, choices, order_ids))
+    notes = (*meaning.notes(text, choices, order_ids), *profit.profit_notes(choices))
     return History(text, database, choices, order_ids, first_day, last_day, statuses, titles, cells.broken, notes)
 
 
@@ -172,6 +196,10 @@ def _load_lines(cells: ParsedCells, choices: Choices, carried: list[str]) -> tup
     columns["line"] = "CAST(cells.rowid AS INTEGER)"
     if len(cells.table.parts) > 1:
         columns["file"] = "file"
+    columns |= {f"product_{i}": cells.text(header) for i, header in enumerate(roles.get("product", ()))}
+    if "amount" in roles and "price" in roles:  # to share an order's total out over its lines
+        factors = [roles[role][0] for role in ("price", "quantity") if role in roles]
+        columns["weight"] = " * ".join(cells.number(header, "DOUBLE") for header in factors)
     columns |= {f"carried_{i}": sql for i, sql in enumerate(carried)}
     selected = ", ".join(f"{sql} AS {column}" for column, sql in columns.items())
     database.run(f"CREATE TABLE lines AS SELECT {selected} FROM cells {cells.joins}; DROP TABLE cells")

@@ -59,6 +59,7 @@ ANSWERS = {
     "date_order": {"dmy": "Day first", "mdy": "Month first", "ymd": "Year first"},
     "decimal": {"point": "Decimal point: 1,234.56", "comma": "Decimal comma: 1.234,56"},
     "amount_is": {"line": "Each row's own amount", "order": "The order's total, repeated"},
+    "cost_is": {"line": "The row's", "unit": "One unit's", "order": "The whole order's"},
     "overlap": {"once": "Count once", "both": "Count both"},
     "zero_is": {"guest": "Any guest", "customer": "One customer"},
 }
@@ -76,6 +77,8 @@ class Choices:
     """The currency to keep, or only the sign to show when the file names none."""
     amount_is: Literal["line", "order"] | None = None
     """Whether each row has its own amount, or repeats the total of its order."""
+    cost_is: Literal["line", "unit", "order"] | None = None
+    """What the cost or the profit on a row is of."""
     overlap: Literal["once", "both"] | None = None
     """How to count a row that stands in two files, when there is no order id."""
     zero_is: Literal["guest", "customer"] | None = None

@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass
 from datetime import date
+from functools import cached_property
 from typing import Any, Protocol
 
 import pandas as pd
 
 from segmentation.errors import Doubt, SegmentationError
 from segmentation.shop.choices import Choices
+from segmentation.shop.lines import Lines
 from segmentation.shop.orders import Orders
 from segmentation.shop.receipt import Receipt
 
@@ -35,6 +37,11 @@ class Customers:
                 f"{needed_for} needs dated orders, and this is a customer table. Open the shop's order export."
             )
         return self.orders, self.as_of
+
+    @cached_property
+    def lines(self) -> Lines:
+        """The rows behind these customers, whose positions are those of `table`."""
+        return Lines(*self.history("This"), self.table["customer_id"])
 
     @property
     def history_days(self) -> int | None:

@@ -5,13 +5,15 @@ from segmentation.common import formatting
 RECENCY, FREQUENCY, MONETARY = RFM = ("recency_days", "frequency", "monetary")
 AVERAGE_ORDER, TENURE = "average_order", "tenure_days"
 ORDER_FEATURES = (*RFM, AVERAGE_ORDER, TENURE)
-MONEY = (MONETARY, AVERAGE_ORDER)
+PROFIT = "profit"
+MONEY = (MONETARY, PROFIT, AVERAGE_ORDER)
 
 _LABELS = {
     RECENCY: ("Recency", "Days since last order"),
     FREQUENCY: ("Frequency", "Orders"),
     MONETARY: ("Monetary", "Spend"),
     AVERAGE_ORDER: ("Average order", "Average order"),
+    PROFIT: ("Profit", "Profit"),
     TENURE: ("Tenure", "Days since first order"),
 }
 

@@ -1,7 +1,9 @@
 """The one door to a shop's history. Analyses ask here, and never read intake's tables."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
+from functools import cached_property
+from typing import Literal
 
 import pandas as pd
 
@@ -11,6 +13,9 @@ from segmentation.shop.rfm import OrderIds, rfm_sql
 BY_VALUE = "monetary DESC, frequency DESC, recency_days, tenure_days, customer_id"
 """An order that depends on the values alone, so that the order of the file's rows never changes a fit."""
 
+_ORDER_KEYS = {"none": "day", "shared": "order_id, CASE WHEN order_id IS NULL THEN line END", "unique": "line"}
+_CUSTOMERS_LOOKED_AT, _MOST_WHO_VARY = 20_000, 0.1
+
 
 @dataclass(frozen=True, eq=False)
 class Orders:
@@ -19,22 +24,88 @@ class Orders:
     order_ids: OrderIds
     first_day: date
     last_day: date
+    products: dict[str, str] = field(default_factory=dict)
+    """Each level of product, finest first, and its column in `lines_sql`."""
+    categories: dict[str, str] = field(default_factory=dict)
+    """The same for country, channel and the like."""
+    totals: Literal["line", "repeated", "once"] = "line"
+    """Whether each line has its own amount, or else the order's total stands on each of them or on one."""
+    profit_from: Literal["profit", "cost", "order"] | None = None
+    """Whether lines state their profit or their cost, or only the whole order does."""
+
+    @property
+    def details(self) -> dict[str, str]:
+        return self.products | self.categories
+
+    @property
+    def has_profit(self) -> bool:
+        return self.profit_from is not None
 
     def customers_sql(self, as_of: date, lookback: int | None = None) -> str:
         """Each customer's figures, seeing only the orders up to a day."""
-        return rfm_sql(self.order_ids, literal(as_of), lookback)
+        return rfm_sql(self.order_ids, literal(as_of), lookback, profit=self.has_profit)
 
     def between_sql(self, after: date | None, until: date) -> str:
         """The rows that count, from the day after `after` up to and including `until`.
 
-        Each has `customer`, `day`, `net` money, whether it is a `purchase` or a refund, and an `order_key` that
-        tells one customer's orders apart.
+        Each has `customer`, `day`, `net` money, `profit` or NULL, whether it is a `purchase` or a refund, and an
+        `order_key` that tells one customer's orders apart.
         """
-        key = {"none": "day", "shared": "order_id, CASE WHEN order_id IS NULL THEN line END", "unique": "line"}
-        since = f"AND day > {literal(after)}" if after else ""
-        return f"""SELECT customer, day, net, amount >= 0 AS purchase, hash({key[self.order_ids]}) AS order_key
-            FROM marked WHERE reason IS NULL {since} AND day <= {literal(until)}"""
+        return f"SELECT {self._row} FROM marked WHERE reason IS NULL AND {_within(after, until)}"
+
+    def lines_sql(self, after: date | None, until: date) -> str:
+        """The same rows with their `details`, and with an order's total shared out over its lines."""
+        return f"SELECT * FROM {self._lines} WHERE {_within(after, until)}"
 
     def frame(self, sql: str) -> pd.DataFrame:
         """Run a query that is built on the ones above."""
         return self.database.frame(sql)
+
+    @cached_property
+    def varying(self) -> frozenset[str]:
+        """The categories that belong to a line or an order, as many customers have several values of them."""
+        if not self.categories:
+            return frozenset()
+        every = 1 + self.database.row("SELECT count(*) FROM marked")[0] // (10 * _CUSTOMERS_LOOKED_AT)
+        varies = [f"CASE WHEN count({c}) > 1 THEN min({c}) <> max({c}) END AS {c}" for c in self.categories.values()]
+        shares = self.database.row(
+            f"""SELECT avg(CAST(COLUMNS(*) AS INTEGER)) FROM (
+                SELECT {", ".join(varies)} FROM marked
+                WHERE reason IS NULL AND hash(customer) % {every} = 0 GROUP BY customer
+            )"""
+        )
+        return frozenset(t for t, share in zip(self.categories, shares, strict=True) if (share or 0) > _MOST_WHO_VARY)
+
+    @property
+    def _row(self) -> str:
+        return f"""customer, day, net, {"profit" if self.has_profit else "CAST(NULL AS DOUBLE) AS profit"},
+            amount >= 0 AS purchase, hash({_ORDER_KEYS[self.order_ids]}) AS order_key"""
+
+    @cached_property
+    def _lines(self) -> str:
+        details = "".join(f", {column}" for column in self.details.values())
+        if self.totals == "line":
+            return f"(SELECT {self._row}{details} FROM marked WHERE reason IS NULL)"
+        weight = "abs(weight)" if "weight" in self.database.column("DESCRIBE marked") else "CAST(NULL AS DOUBLE)"
+        shared = "TRUE" if self.totals == "repeated" else "count(purchase) OVER whole = 1"
+        part = """CASE WHEN count(weight) OVER whole = count(*) OVER whole AND sum(weight) OVER whole > 0
+            THEN weight / sum(weight) OVER whole ELSE 1 / count(*) OVER whole END"""
+        net = f"CASE WHEN {shared} THEN sum(net) OVER whole * {part} ELSE net END"
+        profit = {
+            "order": f"sum(profit) OVER whole * {part}",
+            "cost": f"profit - COALESCE(net, 0) + {net}",
+        }.get(self.profit_from or "", "profit")
+        # What belongs to the order may stand on its first line only.
+        filled = [f"COALESCE({c}, min({c}) OVER whole) AS {c}" for c in self.categories.values()]
+        self.database.run(
+            f"""CREATE TABLE IF NOT EXISTS shared_out AS
+            SELECT customer, day, {net} AS net, {profit} AS profit, COALESCE(purchase, TRUE) AS purchase,
+                {", ".join(["order_key", *self.products.values(), *filled])}
+            FROM (SELECT {self._row}{details}, {weight} AS weight FROM marked WHERE reason IS NULL)
+            WINDOW whole AS (PARTITION BY customer, day, order_key, COALESCE(purchase, TRUE))"""
+        )
+        return "shared_out"
+
+
+def _within(after: date | None, until: date) -> str:
+    return f"day <= {literal(until)}" + (f" AND day > {literal(after)}" if after else "")

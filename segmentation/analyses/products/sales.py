@@ -95,7 +95,7 @@ class Sales:
         customer, code = self._bought
         own = (self.result.labels[customer] == segment) & self.goods[code]
         customer, code, buyers, found = customer[own], code[own], self.buyers[segment], []
-        beyond_chance = 1 + math.sqrt(2 * math.log(max(2, np.count_nonzero(buyers))))
+        beyond_chance = 1 + math.sqrt(2 * math.log(2 + int(np.count_nonzero(buyers))))
         for product in products:
             has = np.zeros(len(self.result.labels), bool)
             has[customer[code == product]] = True

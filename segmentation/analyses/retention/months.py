@@ -77,6 +77,6 @@ class Months:
         """For each customer, the month of their first purchase. For someone with refunds only, one that never comes."""
         return month_of(np.minimum(self.lines.first_day, day_number(self.end) + 62))
 
-    def sums(self, month: Whole, weights: NDArray | None = None) -> NDArray[np.float64]:
+    def sums(self, month: Whole, weights: NDArray | None = None) -> NDArray:
         """A total for each month that has ended."""
         return np.bincount(month, weights, self.ended.stop)[self.ended.start : self.ended.stop]

@@ -68,6 +68,11 @@ class Sales:
     def buyers(self) -> NDArray[np.int_]:
         return self._table(*self._bought)
 
+    @property
+    def size(self) -> NDArray:
+        """What products are ranked by: revenue, or buyers where the file has no money."""
+        return self.revenue if self.revenue.any() else self.buyers
+
     @cached_property
     def first_buyers(self) -> NDArray[np.int_]:
         """The customers whose first order held each product."""
@@ -76,7 +81,7 @@ class Sales:
     @cached_property
     def lift(self) -> NDArray[np.float64]:
         """A product's share of the segment's spend over its share of everyone's. Without money, of their purchases."""
-        size = np.maximum(self.revenue if self.revenue.any() else self.buyers, 0) * self.goods
+        size = np.maximum(self.size, 0) * self.goods
         with np.errstate(divide="ignore", invalid="ignore"):
             return np.nan_to_num(size / size.sum(axis=1, keepdims=True) / (size.sum(axis=0) / size.sum()))
 

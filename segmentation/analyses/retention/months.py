@@ -7,10 +7,13 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from segmentation.common import progress
+from segmentation.segments.fitting import Segmentation
 from segmentation.shop.lines import Lines, Whole, day_number
 
 _SHORTEST_START, _LONGEST_START = 3, 12
 _GAPS_COVERED = 0.8
+_DAYS_OF_GRACE = 4  # a shop may be shut over a holiday
 
 
 def month_of(days: Whole) -> Whole:
@@ -55,14 +58,22 @@ class Months:
         days = [self.lines.orders.first_day, self.end + timedelta(1)]
         return range(*month_of(np.array([day_number(day) for day in days], np.int32)).tolist())
 
+    @property
+    def complete(self) -> range:
+        """Without a first month of which the export has missed more than a few days."""
+        return self.ended[self.lines.orders.first_day.day > _DAYS_OF_GRACE :]
+
+    @property
+    def has_open_month(self) -> bool:
+        return (self.end + timedelta(1)).day != 1
+
     @cached_property
     def settled(self) -> range:
         """By now four in five returning customers have had their usual time to show up, so a first order is one."""
         customer, day = self.lines.purchase_days
         gaps = np.diff(day)[customer[1:] == customer[:-1]]
         usual = np.ceil(np.quantile(gaps, _GAPS_COVERED) / 30.44) if len(gaps) else 0
-        begun_late = self.lines.orders.first_day.day > 15
-        return self.ended[int(np.clip(usual, _SHORTEST_START, _LONGEST_START)) + begun_late :]
+        return self.complete[int(np.clip(usual, _SHORTEST_START, _LONGEST_START)) :]
 
     @property
     def early(self) -> range:
@@ -80,3 +91,9 @@ class Months:
     def sums(self, month: Whole, weights: NDArray | None = None) -> NDArray:
         """A total for each month that has ended."""
         return np.bincount(month, weights, self.ended.stop)[self.ended.start : self.ended.stop]
+
+
+def months_of(result: Segmentation) -> Months:
+    result.data.history("Retention")
+    progress.step("Following customers month by month", 0.3)
+    return Months(result.data.lines)

@@ -5,6 +5,10 @@ from contextlib import suppress
 from dataclasses import KW_ONLY, dataclass
 
 from segmentation.analyses.backtest import section as backtest
+from segmentation.analyses.products import profit
+from segmentation.analyses.products import section as products
+from segmentation.analyses.retention import business
+from segmentation.analyses.retention import section as retention
 from segmentation.common.sections import Section
 from segmentation.errors import SegmentationError
 from segmentation.exports.findings import Findings
@@ -38,9 +42,19 @@ def always(_: Findings) -> bool:
 
 ANALYSES = [
     # How the business is doing
+    Analysis("business", "How is the business doing?", lambda found: business.section(found.result), tab="retention"),
     # Who the customers are
     # What they buy
+    Analysis("products", "What do they buy?", lambda found: products.section(found.result), has_files=True),
+    Analysis("profit", "What is left as profit?", lambda found: profit.section(found.result), tab="segments"),
     # Whether they come back, and who moved
+    Analysis(
+        "retention",
+        "Do they come back?",
+        lambda found: retention.section(found.result),
+        tab="retention",
+        has_files=True,
+    ),
     # What to expect
     # What the last campaign earned
     # The appendix

@@ -60,8 +60,8 @@ def section(result: Segmentation) -> Section:
         ],
         notes=[f"{unit.write(unknown)} of revenue has no cost, and is left out of the profit and the margin."]
         * (abs(unknown) > 0.5),
-        method="A customer loses money when the profit on all their orders together is below zero. A line that was sold "
-        "at a loss still counts as a purchase.",
+        method="A customer loses money when the profit on all their orders together is below zero. A line that was "
+        "sold at a loss still counts as a purchase.",
         summary={
             name: {
                 "profit": round(profit[i], 2),

@@ -1,4 +1,4 @@
-"""How the segments differ: the spread of each feature, and their mix of countries, channels and the like."""
+"""How the segments differ: the spread of each feature."""
 
 import numpy as np
 import pandas as pd
@@ -7,8 +7,6 @@ from segmentation.common import progress
 from segmentation.segments.fitting import Segmentation
 
 QUANTILES = {"p05": 0.05, "q1": 0.25, "median": 0.5, "q3": 0.75, "p95": 0.95}
-MOST_VALUES = 6
-OTHER, UNKNOWN = "All others", "Not given"
 
 
 def spreads(result: Segmentation) -> dict[str, pd.DataFrame]:
@@ -25,21 +23,4 @@ def spreads(result: Segmentation) -> dict[str, pd.DataFrame]:
             rows.append(np.interp(places, np.arange(len(known)), known) if len(known) else places * np.nan)
         found[feature] = pd.DataFrame(rows, columns=list(QUANTILES))
         found[feature]["mean"] = [profile.mean[feature] for profile in result.profiles]
-    return found
-
-
-def mixes(result: Segmentation) -> dict[str, pd.DataFrame]:
-    """For each category that varies, the share of each segment (a row) that has each of its commonest values."""
-    found = {}
-    for category in result.data.categories:
-        codes, values = result.data.table[category].factorize(use_na_sentinel=False)
-        cells = result.assigned.astype(np.intp) * len(values) + codes[result.points.rows]
-        counts = pd.DataFrame(
-            np.bincount(cells, minlength=result.k * len(values)).reshape(result.k, -1), columns=values.fillna(UNKNOWN)
-        )
-        counts = counts.iloc[:, np.argsort(-counts.sum().to_numpy(), kind="stable")]
-        if len(values) > MOST_VALUES:
-            counts = counts.iloc[:, : MOST_VALUES - 1].assign(**{OTHER: counts.iloc[:, MOST_VALUES - 1 :].sum(axis=1)})
-        if len(values) > 1:
-            found[category] = counts.div(counts.sum(axis=1), axis=0)
     return found

@@ -28,8 +28,8 @@ def layout() -> list[Any]:
         slow_area(COHORTS),
     ]
     splitting = html.Div([split_by, slow_area(SPLIT)], id=SPLITTING, className="stack")
-    first, *rest = sections.areas(TAB)[::-1]  # the verdict leads here, though the story starts with the business
-    return [first, html.Div([*rest, *cohorts, splitting], id=MORE, className="stack", hidden=True)]
+    business, verdict, *others = sections.areas(TAB)
+    return [verdict, html.Div([business, *others, *cohorts, splitting], id=MORE, className="stack", hidden=True)]
 
 
 def register(page: Page) -> None:

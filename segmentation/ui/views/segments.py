@@ -9,12 +9,12 @@ from segmentation.analyses.profiles import contrasts
 from segmentation.analyses.profiles.figures import boxes, shares
 from segmentation.analyses.profiles.wording import contrast
 from segmentation.analyses.rules.wording import AGREEMENT, RuleLines, rule_lines
-from segmentation.common.formatting import percent
 from segmentation.segments.fitting import Segmentation
 from segmentation.shop import features
 from segmentation.ui import components as ui
 from segmentation.ui import sections
 from segmentation.ui.page import Page, slow_area
+from segmentation.ui.views import segment_purchases
 from segmentation.ui.workspace import Workspace
 
 TAB, TITLE = "segments", "Segments"
@@ -25,6 +25,7 @@ def layout() -> list[Any]:
     return [
         ui.finding(None, id=FINDING),
         ui.panel("Share of customers and of revenue", ui.graph(id=SHARES, height=150)),
+        segment_purchases.layout(),
         ui.panel("Each segment as a rule for your CRM", slow_area(RULES), hint=AGREEMENT),
         slow_area(PROFILES),
         *sections.areas(TAB),
@@ -38,7 +39,8 @@ def register(page: Page) -> None:
         return contrast(result), shares(result)
 
     page.slow(TAB, RULES, rule_lines, _rules)
-    page.slow(TAB, PROFILES, lambda result: (contrasts.spreads(result), contrasts.mixes(result)), _profiles)
+    page.slow(TAB, PROFILES, contrasts.spreads, _profiles)
+    segment_purchases.register(page, TAB)
 
 
 def _rules(result: Segmentation, lines: RuleLines) -> list[Any]:
@@ -46,9 +48,8 @@ def _rules(result: Segmentation, lines: RuleLines) -> list[Any]:
     return [ui.table(["Segment", "Rule", "Match"], rows, "words"), html.P(lines.overall, className="hint")]
 
 
-def _profiles(result: Segmentation, found: tuple[dict[str, pd.DataFrame], dict[str, pd.DataFrame]]) -> html.Div:
-    spreads, mixes = found
-    panels = [_spread(result, *each) for each in spreads.items()] + [_mix(result, *each) for each in mixes.items()]
+def _profiles(result: Segmentation, spreads: dict[str, pd.DataFrame]) -> html.Div:
+    panels = [_spread(result, *each) for each in spreads.items()]
     return html.Div(panels, className="pair wide")
 
 
@@ -63,20 +64,4 @@ def _spread(result: Segmentation, feature: str, spread: pd.DataFrame) -> html.Se
         ui.graph(boxes(result, feature, spread), 60 + 26 * result.k),
         ui.table(["Segment", "Median", "Mean", "Middle half"], rows),
         hint="A box holds the middle half of a segment, and its whiskers nine customers in ten.",
-    )
-
-
-def _mix(result: Segmentation, category: str, mix: pd.DataFrame) -> html.Section:
-    def cell(share: float, written: str) -> html.Span:
-        return html.Span(written, className="heat", style={"--share": f"{0 if pd.isna(share) else 45 * share:.0f}%"})
-
-    rows = [
-        [name, *map(cell, shares, map(percent, shares))]
-        for name, shares in zip(ui.segment_names(result), mix.to_numpy(), strict=True)
-    ]
-    title = features.label(category)
-    return ui.panel(
-        title[:1].upper() + title[1:],
-        ui.table(["Segment", *mix.columns], rows, "mix"),
-        hint="The share of each segment's customers.",
     )

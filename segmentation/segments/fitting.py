@@ -22,6 +22,7 @@ from segmentation.segments.scaling import Values
 from segmentation.segments.totals import Totals, standings_of
 from segmentation.shop.customers import Customers
 from segmentation.shop.features import MONETARY, ORDER_FEATURES, RECENCY, RFM
+from segmentation.shop.order_dates import order_dates
 
 REFUNDS_ONLY = "Refunds only"
 State = Literal["fitted", "frozen", "refitted"]
@@ -111,7 +112,7 @@ class Segmentation(Totals):
             customers["not_segmented_because"] = self._why_not_segmented()
         else:
             customers["segment"] = customers["segment"].cat.remove_categories(NOT_SEGMENTED)
-        return customers
+        return customers.assign(**order_dates(self.data))
 
     @cached_property
     def sweep(self) -> pd.DataFrame:

@@ -1,5 +1,7 @@
 """A condition in an analyst's words."""
 
+from collections.abc import Collection, Mapping, Sequence
+
 from segmentation.common import formatting
 from segmentation.shop import features
 from segmentation.shop.conditions.condition import Condition, Value
@@ -25,6 +27,18 @@ def title(column: str) -> str:
     """A column's name on screen."""
     words = _TITLES.get(column) or features.label(column)
     return words[:1].upper() + words[1:]
+
+
+def names_of(columns: Collection[str], roles: Mapping[str, Sequence[str]]) -> dict[str, str]:
+    """The column for each way to name one: as we do, as the screen does, and as the file did."""
+    named = {"customer": "customer_id", "recency": features.RECENCY}
+    headers = [(group[0], named.get(role, role)) for role, group in roles.items() if len(group) == 1]
+    ways = [(way(column), column) for way in (str, title, features.measure) for column in columns]
+    names: dict[str, str] = {}
+    for written, column in (*ways, *headers):
+        if column in columns:
+            names.setdefault(written, column)
+    return names
 
 
 def sentence(condition: Condition, currency: str | None = None) -> str:
@@ -54,6 +68,9 @@ def _comparison(comparison: Condition, negated: bool, currency: str | None) -> s
     said = formatting.listed(values, "and" if test == "between" else "or", most=4)
     if column == "product" and test == "in":
         return f"{'Never bought' if negated else 'Bought'} {said}"
+    if column == "ordered_on" and test != "blank":
+        when = _OF_DATES.get(test, "between" if test == "between" else "on")
+        return f"{'No order' if negated else 'Ordered'} {when} {said}"
     verb = _VERBS[test][negated]
     if test in _OF_DATES and as_date(comparison.values[0]):
         verb = f"is {'not ' * negated}{_OF_DATES[test]}"

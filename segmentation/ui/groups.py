@@ -1,0 +1,32 @@
+"""Any group on screen opens as a list on the Customers tab. `assets/customers.js` does the opening."""
+
+import json
+from typing import Any
+
+from dash import html
+
+from segmentation.analyses.customers.facts import Facts
+from segmentation.errors import SegmentationError
+from segmentation.shop.conditions import Group
+from segmentation.ui.workspace import Workspace
+
+
+def opens(group: Group) -> dict[str, Any]:
+    """Props that make a button open a group."""
+    return {"data-group": json.dumps({"title": group.title, "condition": str(group.condition)})}
+
+
+def link(text: Any, group: Group, look: str = "link", **props: Any) -> html.Button:
+    props = {"title": f"List these customers: {group.title}"} | opens(group) | props
+    return html.Button(text, className=f"button {look}", **props)
+
+
+def facts(workspace: Workspace) -> Facts:
+    """What is known of the customers on screen. Whoever asks shares what has been worked out."""
+    with workspace.lock:
+        result = workspace.on_screen().result
+        job = workspace.task(("facts", *result.model.names), lambda: Facts(result))
+    job.wait(None)
+    if not job.result:
+        raise SegmentationError(job.error)
+    return job.result

@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 from segmentation.campaigns import holdout, places
 from segmentation.campaigns.addresses import addresses
 from segmentation.common import progress
-from segmentation.intake.order_file import History
 from segmentation.segments.fitting import Segmentation
 
 Rows = NDArray[np.bool_]
@@ -105,7 +104,7 @@ class Campaign:
         if not self.has_consent:
             return np.zeros(len(self.result.labels), bool)
         refused, data = self._answered("no"), self.result.data
-        if isinstance(data.source, History) and data.as_of and len(others := data.source.other_refusals(data.as_of)):
+        if len(others := data.other_refusals()):
             theirs = addresses(others, self.phone_country)
             for way in ("mailbox", "phone"):
                 refused = refused | self.addresses[way].isin(theirs[way].dropna()).to_numpy()

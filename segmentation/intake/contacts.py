@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from segmentation.common.database import literals
+from segmentation.common.database import literals, name
 from segmentation.intake.counting import Cells
 from segmentation.shop import vocabulary as words
 from segmentation.shop.choices import CONTACT_ROLES, Roles
@@ -10,6 +10,8 @@ from segmentation.shop.features import ORDER_FEATURES
 
 CONTACTS = tuple(role for role in CONTACT_ROLES if role != "opt_out")
 _OURS = {"customer_id", "segment", "not_segmented_because", "holdout", *ORDER_FEATURES, *CONTACTS}
+_POSTAL = ("street", "city", "state", "zip", "country")
+_DAY = "COALESCE(day - DATE '1970-01-01', 0)"
 
 
 def column_names(headers: Iterable[str]) -> dict[str, str]:
@@ -18,30 +20,54 @@ def column_names(headers: Iterable[str]) -> dict[str, str]:
 
 
 def contact_columns(roles: Roles, cells: Cells) -> dict[str, str]:
-    """SQL for each contact detail that the file has. Consent is 'yes', 'no' or blank."""
+    """SQL for each contact detail that the file has. Consent is in the letters that `consent_sql` reads."""
     columns = {}
     for role in CONTACTS:
         if role in roles and role != "consent":
             value = cells.text(roles[role][0])
+            if role == "street":
+                lines = [cells.text(header) for header in roles[role]]
+                lines = [f"CASE WHEN lower({line}) NOT IN ({literals(words.BLANKS)}) THEN {line} END" for line in lines]
+                value = f"concat_ws(', ', {', '.join(lines)})"
             if role in ("phone", "zip"):  # Shopify marks these as text with an apostrophe
                 value = f"ltrim({cells.identifier(roles[role][0])}, '''')"
                 value = f"CASE WHEN LOWER({value}) NOT LIKE '%e+%' THEN {value} END"  # rounded by a spreadsheet
             blanks = [blank for blank in words.BLANKS if blank != "na" or role != "country"]  # NA is Namibia
             columns[role] = f"CASE WHEN lower({value}) NOT IN ({literals(blanks)}) THEN {value} END"
-    agreed = [f"lower({cells.text(header)})" for header in roles.get("consent", ())]
-    left = [f"lower({cells.text(header)})" for header in roles.get("opt_out", ())]
-    if agreed or left:
-        # An answer that we do not know is never taken for a yes.
-        refusals = [f"{answer} NOT IN ({literals([*words.YES, *words.BLANKS])})" for answer in agreed]
-        refusals += [f"{answer} NOT IN ({literals([*words.NO, *words.BLANKS])})" for answer in left]
-        agreements = [f"{answer} IN ({literals(words.YES)})" for answer in agreed] or ["TRUE"]
-        columns["consent"] = (
-            f"CASE WHEN {' OR '.join(refusals)} THEN 'no' WHEN {' OR '.join(agreements)} THEN 'yes' END"
-        )
+    if answers := _answers(roles, cells):
+        columns["consent"] = f"concat({', '.join(answers)})"
     return columns
 
 
-def latest_sql(column: str, is_consent: bool) -> str:
-    """A customer's latest filled value. Within one day a refusal wins, and row order never decides."""
-    within_day = f"CAST({column} = 'no' AS BIGINT)" if is_consent else f"CAST(hash({column}) >> 32 AS BIGINT)"
-    return f"arg_max({column}, COALESCE(day - DATE '1970-01-01', 0) * 4294967296 + {within_day})"
+def _answers(roles: Roles, cells: Cells) -> list[str]:
+    """A letter for each consent and opt-out column. An answer that we do not know is never taken for a yes."""
+    return [
+        f"""CASE WHEN COALESCE(lower({cells.text(header)}), '') IN ({literals(words.BLANKS)}) THEN '-'
+            WHEN lower({cells.text(header)}) IN ({literals(agreeing)}) THEN 'y' ELSE 'n' END"""
+        for role, agreeing in (("consent", words.YES), ("opt_out", words.NO))
+        for header in roles.get(role, ())
+    ]
+
+
+def consent_sql(roles: Roles, letters: str, latest: bool = False) -> str:
+    """'yes', 'no' or NULL, from one row's letters, or from each column's `latest` answer. A blank is no answer."""
+    asked = len(roles.get("consent", ()))
+    answers = [f"NULLIF({letters}[{i + 1}], '-')" for i in range(asked + len(roles.get("opt_out", ())))]
+    if latest:  # within one day, a refusal wins
+        answers = [f"arg_max({each}, {_DAY} * 2 + CAST({each} = 'n' AS BIGINT))" for each in answers]
+    agreed = f"'y' IN ({', '.join(answers[:asked])})" if asked else "TRUE"
+    return f"CASE WHEN 'n' IN ({', '.join(answers)}) THEN 'no' WHEN {agreed} THEN 'yes' END"
+
+
+def latest_columns(roles: Roles, carried: dict[str, str]) -> str:
+    """SQL for a customer's latest filled value of each carried column. Row order never decides."""
+
+    def latest(title: str, cell: str) -> str:
+        if title == "consent":
+            return consent_sql(roles, cell, latest=True)
+        # The parts of a postal address all come from the row that gives the street.
+        lead = carried.get("street", cell) if title in _POSTAL else cell
+        day = _DAY if lead == cell else f"({_DAY} + CASE WHEN {lead} NOTNULL THEN 1000000 ELSE 0 END)"
+        return f"arg_max({cell}, {day} * 4294967296 + CAST(hash(COALESCE({lead}, {cell})) >> 32 AS BIGINT))"
+
+    return ", ".join(f"{latest(title, cell)} AS {name(title)}" for title, cell in carried.items())

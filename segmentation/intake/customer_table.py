@@ -61,6 +61,10 @@ class CustomerTable:
             source=self,
         )
 
+    def refusals(self) -> pd.DataFrame:
+        details = ", ".join(f"{cell} AS {name(title)}" for title, cell in self.carried.items())
+        return self.database.frame(f"FROM (SELECT customer AS customer_id, {details} FROM marked) WHERE consent = 'no'")
+
     def left_out(self, as_of: date | None, reason: str | None = None) -> pd.DataFrame:
         return left_out_rows(self.text, self.database, "reason", self.broken, reason)
 
@@ -101,6 +105,8 @@ def read_table(text: TextTable, choices: Choices, doubts: Doubts) -> CustomerTab
     features |= {title: cells.number(header, "DOUBLE") for header, title in titles.items()}
     others = [header for header in spare_columns(text, roles) if header not in numeric and text.sample[header]]
     carried = contacts.contact_columns(roles, cells)
+    if "consent" in carried:
+        carried["consent"] = contacts.consent_sql(roles, carried["consent"])
     carried |= {
         title: cells.text(header)
         for header, title in contacts.column_names([*roles.get("category", ()), *others]).items()

@@ -8,7 +8,7 @@ from typing import Literal
 import pandas as pd
 
 from segmentation.common import formatting, progress
-from segmentation.common.database import Database, literal, literals, name
+from segmentation.common.database import Database, literal, literals
 from segmentation.common.formatting import quoted
 from segmentation.errors import Doubt, SegmentationError, Unmapped
 from segmentation.intake import contacts, counting, meaning, profit
@@ -76,7 +76,7 @@ class History:
         progress.step("Adding up each customer's orders", 0.7)
         query = f"({self.orders.customers_sql(as_of, lookback)})"
         if self._own:
-            query += f" LEFT JOIN ({self._latest_sql('TRUE')}) USING (customer_id)"
+            query += f" LEFT JOIN ({self._latest_sql()}) USING (customer_id)"
         table = self.database.frame(f"FROM {query} ORDER BY {BY_VALUE}")
         return Customers(
             table,
@@ -92,19 +92,16 @@ class History:
             self.orders,
         )
 
-    def other_refusals(self, as_of: date) -> pd.DataFrame:
-        """The contact details of those who refused marketing and are no customers, as none of their rows is used."""
-        consent, unused = self.carried["consent"], f"{reason_sql(as_of)} NOTNULL"
-        latest = self._latest_sql(f"customer IN (SELECT customer FROM marked WHERE {consent} = 'no' AND {unused})")
-        return self.database.frame(f"FROM ({latest} HAVING bool_and({unused})) WHERE consent = 'no'")
+    def refusals(self) -> pd.DataFrame:
+        ever = f"contains({self.carried['consent']}, 'n')"
+        refusers = f"COALESCE(customer IN (SELECT customer FROM marked WHERE {ever} AND customer NOTNULL), {ever})"
+        each_guest = "customer, CASE WHEN customer IS NULL THEN line END"
+        return self.database.frame(f"FROM ({self._latest_sql(refusers, each_guest)}) WHERE consent = 'no'")
 
-    def _latest_sql(self, wanted: str) -> str:
+    def _latest_sql(self, wanted: str = "TRUE", person: str = "customer") -> str:
         # A cancelled or later order still holds the customer's latest address and answer.
-        latest = [
-            f"{contacts.latest_sql(cell, title == 'consent')} AS {name(title)}" for title, cell in self._own.items()
-        ]
-        return f"""SELECT customer AS customer_id, {", ".join(latest)} FROM marked
-            WHERE reason IS DISTINCT FROM {literal(counting.REPEATED)} AND {wanted} GROUP BY customer"""
+        return f"""SELECT customer AS customer_id, {contacts.latest_columns(self.choices.columns, self._own)}
+            FROM marked WHERE reason IS DISTINCT FROM {literal(counting.REPEATED)} AND {wanted} GROUP BY {person}"""
 
     def left_out(self, as_of: date | None, reason: str | None = None) -> pd.DataFrame:
         return left_out_rows(self.text, self.database, reason_sql(as_of or self.last_day), self.broken, reason)

@@ -43,6 +43,11 @@ class Customers:
         """The rows behind these customers, whose positions are those of `table`."""
         return Lines(*self.history("This"), self.table["customer_id"])
 
+    def other_refusals(self) -> pd.DataFrame:
+        """Those who refused marketing and are not among these customers, such as guests and those filtered out."""
+        refusals = self.source.refusals() if self.source else self.table[:0]
+        return refusals[~refusals["customer_id"].isin(self.table["customer_id"])]
+
     @property
     def history_days(self) -> int | None:
         """The days that the orders cover, which an as-of date after the last of them does not lengthen."""
@@ -71,4 +76,7 @@ class Source(Protocol):
     @property
     def accepted(self) -> tuple[Doubt, ...]: ...
     def customers(self, as_of: date | None = None, lookback: int | None = None) -> Customers: ...
+    def refusals(self) -> pd.DataFrame:
+        """The id and details of everyone whose latest answer to marketing is no, whether their rows count or not."""
+
     def left_out(self, as_of: date | None, reason: str | None = None) -> pd.DataFrame: ...

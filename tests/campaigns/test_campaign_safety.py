@@ -64,3 +64,34 @@ def test_each_address_stays_with_its_customer_when_several_threads_share_the_wor
     assert dict(zip(rows["Email"], rows["Spend"].astype(float), strict=True)) == {
         f"c{i}@example.com": i + 1 for i in ids[::3]
     }
+
+
+@pytest.mark.parametrize(
+    ("answers", "consent"),
+    [
+        ({"Unsubscribed": ["yes", ""]}, "no"),
+        ({"Unsubscribed": ["yes", "n/a"]}, "no"),
+        ({"Unsubscribed": ["yes", "no"]}, "yes"),
+        ({"Unsubscribed": ["", ""]}, "yes"),
+        ({"Unsubscribed": ["yes", ""], "accepts_marketing": ["yes", "yes"]}, "no"),
+        ({"Unsubscribed": ["", "no"], "accepts_marketing": ["no", ""]}, "no"),
+        ({"Unsubscribed": ["", "no"], "accepts_marketing": ["", ""]}, ""),
+        ({"accepts_marketing": ["no", "yes"]}, "yes"),
+        ({"accepts_marketing": ["yes", ""]}, "yes"),
+    ],
+)
+def test_a_blank_is_no_answer_in_any_consent_column(orders, answers, consent, tmp_path, read_csv):
+    orders = orders.drop(columns="accepts_marketing")
+    orders.loc[100] = ["c0", "2025-03-28", 5, "paid", "c0@example.com"]
+    for column, (first, later) in answers.items():
+        orders[column] = [first, *["no" if column == "Unsubscribed" else "yes"] * 99, later]
+    save(segment(orders, 2), tmp_path, ["klaviyo"])
+    assert read_csv(tmp_path / "customers.csv").set_index("customer_id")["consent"]["c0"] == consent
+    assert len(listed(tmp_path, read_csv)) == 99 + (consent == "yes")
+
+
+def test_a_refusal_that_a_filter_leaves_out_of_a_customer_table_still_bars_the_address(tmp_path, read_csv):
+    rows = [(f"c{i}", i + 1, 10 * i + 5, f"c{i % 20}@example.com", "no" if i == 20 else "yes") for i in range(21)]
+    table = pd.DataFrame(rows, columns=["customer", "frequency", "monetary", "email", "accepts_marketing"])
+    save(segment(table, 2, exclude={"customer": "c20"}), tmp_path, ["klaviyo"])
+    assert listed(tmp_path, read_csv) == {f"c{i}@example.com" for i in range(1, 20)}

@@ -96,7 +96,7 @@ def test_a_killed_fit_leaves_the_earlier_output_whole(fit, out, tmp_path):
     stalled += "saving.EXPORTS['segments'] = lambda *_: time.sleep(600); cli.main()"
     command = [sys.executable, "-c", stalled, "fit", SAMPLE_RFM, "--out", out, "--k", "5", "--export", "segments"]
     with subprocess.Popen(command, env=os.environ | {"TMPDIR": str(tmp_path)}) as process:
-        while not list(out.glob(".writing-*/model.json")) and process.poll() is None:
+        while not list(out.glob(".writing-*/new/model.json")) and process.poll() is None:
             time.sleep(0.05)
         process.kill()
     assert process.returncode == -signal.SIGKILL

@@ -46,7 +46,9 @@ ANALYSES = [
     # Who the customers are
     # What they buy
     Analysis("products", "What do they buy?", lambda found: products.section(found.result), has_files=True),
-    Analysis("profit", "What is left as profit?", lambda found: profit.section(found.result), tab="segments"),
+    Analysis(
+        "profit", "What is left as profit?", lambda found: profit.section(found.result), tab="segments", has_files=True
+    ),
     # Whether they come back, and who moved
     Analysis(
         "retention",

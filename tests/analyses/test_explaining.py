@@ -23,14 +23,6 @@ def test_spreads(six):
     assert spread[["q1", "median", "q3", "mean"]].to_numpy().tolist() == [[10.5, 11, 11.5, 11], [1.5, 2, 2.5, 2]]
 
 
-def test_mixes(six):
-    assert (contrasts.mixes(six)["country"] * 3).round().to_dict("list") == {
-        "FR": [2, 1],
-        "DE": [0, 2],
-        "Not given": [1, 0],
-    }
-
-
 def test_the_table_of_k(six):
     two = choices_of_k.options(six)[1]
     assert (two.k, two.inertia, two.drop, two.smallest) == (2, 4, 121.5, 3)

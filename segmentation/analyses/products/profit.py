@@ -1,8 +1,10 @@
 """What each segment leaves as profit, and how many of its customers lose money."""
 
+import json
 import math
 
 import numpy as np
+import pandas as pd
 
 from segmentation.common.formatting import percent
 from segmentation.common.sections import Action, Bars, Cell, Section, Series, Table, Unit
@@ -49,6 +51,13 @@ def section(result: Segmentation) -> Section:
     whole += f", a margin of {percent(sum(profit) / sum(costed))}" if sum(costed) > 0 else ""
     losing = f"{losers[worst]:,.0f} of the {result.profiles[worst].customers:,} {names[worst]} customers"
     unknown = sum(revenue) - sum(costed)
+    figures = {
+        "segment": names,
+        "revenue": revenue,
+        "profit": profit,
+        "margin": margins,
+        "lose_money": np.array(losers, int),
+    }
     review = f"Review the prices and discounts of the {names[worst]} customers who lose money"
     return Section(
         f"{whole}, but {losing} lose{'s' * (losers[worst] == 1)} money."
@@ -62,14 +71,8 @@ def section(result: Segmentation) -> Section:
         * (abs(unknown) > 0.5),
         method="A customer loses money when the profit on all their orders together is below zero. A line that was "
         "sold at a loss still counts as a purchase.",
-        summary={
-            name: {
-                "profit": round(profit[i], 2),
-                "margin": None if math.isnan(margins[i]) else margins[i],
-                "lose_money": int(losers[i]),
-            }
-            for i, name in enumerate(names)
-        },
+        files={"margins": lambda: pd.DataFrame(figures).round(6)},
+        summary={"segments": json.loads(pd.DataFrame(figures).to_json(orient="records"))},
         actions=[
             Action(review, groups[worst].title, int(losers[worst]), -lost[worst], "lost on them", groups[worst], 2)
         ]

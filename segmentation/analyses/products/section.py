@@ -1,11 +1,13 @@
 """What the segments buy: one segment in full for the page, and all of them side by side for the story."""
 
 import numpy as np
+import pandas as pd
 
 from segmentation.analyses.products.facts import column_of
+from segmentation.analyses.products.origins import origins_table
 from segmentation.analyses.products.sales import FEWEST_BUYERS, Companion, Sales
 from segmentation.common import progress
-from segmentation.common.formatting import count, percent, shortened
+from segmentation.common.formatting import count, percent, quoted, shortened
 from segmentation.common.sections import NUMBER, Action, Bars, Cell, Exhibit, Section, Series, Table, Unit
 from segmentation.errors import SegmentationError
 from segmentation.segments.fitting import Segmentation
@@ -25,15 +27,18 @@ def levels(result: Segmentation) -> list[str]:
     return list(result.data.orders.products) if result.data.orders else []
 
 
-def section(result: Segmentation) -> Section:
-    sales = _sales(result)
+def section(result: Segmentation, level: str | None = None) -> Section:
+    """What each segment buys. `level` is one of the product columns, such as the category, and else the finest."""
+    if level and level not in levels(result):
+        raise SegmentationError(f"{quoted(level)} is not a product column. Give it the role “product” as well.")
+    sales = _sales(result, level)
     first = next(i for i in range(result.k) if sales.top(sales.size[i], 1))
-    rows = [
-        [Cell(segment.name, segment.colour)]
-        + [
-            _product(sales, i, codes[0]) if codes else "–"
-            for codes in (sales.top(sales.size[i], 1), _typical(sales, i))
-        ]
+
+    def first_of(segment: int, codes: list[int]) -> str | Cell:
+        return _product(sales, segment, codes[0]) if codes else "–"
+
+    rows: list[list[str | Cell]] = [
+        [Cell(segment.name, segment.colour), first_of(i, sales.top(sales.size[i], 1)), first_of(i, _typical(sales, i))]
         for i, segment in enumerate(result.model.segments)
     ]
     suggestions = [_suggestion(sales, i, _companions(sales, i)) for i in range(result.k)]
@@ -51,7 +56,11 @@ def section(result: Segmentation) -> Section:
                 for i, name in enumerate(result.model.names)
             },
         },
-        files={"products": sales.table},
+        files={
+            "products": sales.table,
+            "also_bought": lambda: _pairings(sales),
+            "origins": lambda: origins_table(result),
+        },
         actions=sorted(filter(None, suggestions), key=lambda action: -(action.money or action.customers))[:1],
     )
 
@@ -87,7 +96,7 @@ def _sales(result: Segmentation, level: str | None = None) -> Sales:
     progress.step("Adding up the products", 0.3)
     sales = Sales(result, level if level in known else known[0])
     if not (sales.size[: result.k] * sales.goods > 0).any():
-        raise SegmentationError(f"The column “{sales.title}” names no product that these customers bought.")
+        raise SegmentationError(f"The column {quoted(sales.title)} names no product that these customers bought.")
     return sales
 
 
@@ -108,7 +117,7 @@ def _chart(sales: Sales, segment: int) -> Exhibit:
 
 def _by_revenue(sales: Sales, segment: int) -> Table:
     revenue, margins = sales.revenue[segment], sales.lines.orders.has_profit
-    rows = [
+    rows: list[list[str | Cell]] = [
         [
             _product(sales, segment, code),
             _money(sales, revenue[code]),
@@ -122,7 +131,7 @@ def _by_revenue(sales: Sales, segment: int) -> Table:
 
 def _by_people(sales: Sales, segment: int, title: str, people: np.ndarray, listed: bool) -> Table:
     size = sales.result.profiles[segment].customers
-    rows = [
+    rows: list[list[str | Cell]] = [
         [
             _product(sales, segment, code) if listed else sales.names[code],
             f"{people[code]:,}",
@@ -139,7 +148,7 @@ def _typical(sales: Sales, segment: int) -> list[int]:
 
 
 def _most_typical(sales: Sales, segment: int) -> Table:
-    rows = [
+    rows: list[list[str | Cell]] = [
         [
             _product(sales, segment, code),
             f"{sales.typical[segment, code]:.1f} times",
@@ -155,7 +164,7 @@ def _companions(sales: Sales, segment: int) -> list[Companion]:
 
 
 def _also_bought(sales: Sales, segment: int, companions: list[Companion]) -> Table:
-    rows = [
+    rows: list[list[str | Cell]] = [
         [
             _product(sales, segment, each.product),
             sales.names[each.other],
@@ -165,6 +174,15 @@ def _also_bought(sales: Sales, segment: int, companions: list[Companion]) -> Tab
         for each in companions
     ]
     return Table("What else they buy", ["Buyers of", "Also buy", "How many", "Not yet"], rows, words=True)
+
+
+def _pairings(sales: Sales) -> pd.DataFrame:
+    rows = [
+        (name, sales.names[each.product], sales.names[each.other], each.buyers, each.both)
+        for segment, name in enumerate(sales.result.model.names)
+        for each in _companions(sales, segment)
+    ]
+    return pd.DataFrame(rows, columns=["segment", "product", "also_bought", "buyers", "bought_both"])
 
 
 def _suggestion(sales: Sales, segment: int, companions: list[Companion]) -> Action | None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from segmentation.analyses.retention.months import Months, first_of
+from segmentation.analyses.retention.months import Months, first_of, month_code
 from segmentation.shop.lines import day_number, distinct
 
 
@@ -59,3 +59,9 @@ def by_month(months: Months, money: bool) -> pd.DataFrame:
     new = months.cohort[lines.customer] == months.of_line
     sums = {"new": months.sums(months.of_line, values * new), "returning": months.sums(months.of_line, values * ~new)}
     return pd.DataFrame(sums, months.ended)
+
+
+def month_table(months: Months, money: bool) -> pd.DataFrame:
+    table = by_month(months, money).loc[months.complete].round(2).add_prefix("revenue_" if money else "orders_")
+    table.insert(0, "month", [month_code(month) for month in table.index])
+    return table.assign(early=np.where(table.index < months.early.stop, "yes", "no")).reset_index(drop=True)

@@ -9,6 +9,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from segmentation.analyses.products.charges import goods
 from segmentation.analyses.retention.months import Months, first_of
 from segmentation.shop.lines import NEVER, Whole, day_number, pairs
 
@@ -146,13 +147,14 @@ class SecondOrders:
         """The day by which half of those who return have done so."""
         return int(np.argmax(self.curve >= self.curve[-1] / 2 - 1e-12)) if self.curve[-1] else None
 
-    def split(self, title: str, wanted: NDArray[np.bool_]) -> list[Group]:
-        """The largest groups by a detail of the first order. `wanted` says which of its values may make one."""
+    def split(self, title: str) -> list[Group]:
+        """The largest groups by a detail of the first order."""
         lines = self.months.lines
         coded, rows = lines.coded(title), lines.on_first_day & self.counted[lines.customer]
         customer, code = pairs(lines.customer[rows], coded.codes[rows])
         real = (code > 0) | (np.bincount(customer)[customer] == 1)  # blank means that the whole order had none
         customer, code = customer[real], code[real]
+        wanted = goods(coded.names) if title in lines.orders.products else np.ones(len(coded.names), bool)
         sizes = np.bincount(code[self.watched[customer] >= DAYS], minlength=len(wanted)) * wanted
         largest = [each for each in np.argsort(-sizes, kind="stable")[:_MOST_GROUPS] if sizes[each] >= FEWEST]
         everyone, groups = self.rate(self.counted), []

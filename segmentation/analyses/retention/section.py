@@ -3,11 +3,11 @@
 from dataclasses import asdict
 from datetime import timedelta
 
-import numpy as np
+import pandas as pd
 
-from segmentation.analyses.products.charges import goods
 from segmentation.analyses.retention.cohorts import cohort_table
 from segmentation.analyses.retention.months import first_of, month_code, month_name, months_of, span
+from segmentation.analyses.retention.periods import month_table
 from segmentation.analyses.retention.second_order import DAYS, FEWEST, SecondOrders
 from segmentation.common.charts import INK
 from segmentation.common.formatting import count, listed, percent
@@ -29,6 +29,7 @@ _METHOD = (
 
 
 def section(result: Segmentation) -> Section:
+    """Whether first-time buyers come back. Its tables are `cohorts`, `second_orders` and `months`."""
     second = _second_orders(result)
     months, trend, rate = second.months, second.trend, second.rate(second.counted)
     summary = {
@@ -46,7 +47,11 @@ def section(result: Segmentation) -> Section:
         notes=_notes(second),
         method=_METHOD,
         summary=summary,
-        files={"cohorts": lambda: cohort_table(months)},
+        files={
+            "cohorts": lambda: cohort_table(months),
+            "second_orders": lambda: _curves(result, second),
+            "months": lambda: month_table(months, MONETARY in result.data.features),
+        },
         actions=_due(result, second),
     )
 
@@ -57,9 +62,7 @@ def splits(result: Segmentation) -> list[str]:
 
 
 def split(result: Segmentation, title: str) -> Section:
-    second, orders = _second_orders(result), result.data.lines.orders
-    names = result.data.lines.coded(title).names
-    groups = second.split(title, goods(names) if title in orders.products else np.ones(len(names), bool))
+    groups = _second_orders(result).split(title)
     what = titled(title).lower()
     if not groups:
         raise SegmentationError(f"No {what} has {FEWEST} first-time buyers who have had {DAYS} days to come back.")
@@ -112,6 +115,16 @@ def heatmap(result: Segmentation, spend: bool = False) -> Heatmap:
         hint="Columns are the months since the first order. Click a figure for its customers."
         + " * May hold old customers who only look new." * (cohorts[0] in months.early),
     )
+
+
+def _curves(result: Segmentation, second: SecondOrders) -> pd.DataFrame:
+    curves = [("", "Everyone", second.curve)]
+    curves += [(title, group.name, group.curve) for title in splits(result) for group in second.split(title)]
+    tables = [
+        pd.DataFrame({"by": by, "value": value, "day": range(len(curve)), "ordered_again": curve.round(4)})
+        for by, value, curve in curves
+    ]
+    return pd.concat(tables, ignore_index=True)
 
 
 def _cell(cohort: int, since: int | None) -> Group:

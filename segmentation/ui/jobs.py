@@ -1,9 +1,10 @@
-"""Work on a thread of its own, so that the server keeps answering."""
+"""Work on other threads, so that the server keeps answering."""
 
 import logging
-import threading
 from collections.abc import Callable
+from concurrent import futures
 from typing import Generic, TypeVar
+from weakref import WeakSet
 
 from segmentation.common.progress import Progress, reporting_to
 from segmentation.errors import Cancelled, SegmentationError
@@ -12,6 +13,10 @@ T = TypeVar("T")
 
 PATIENCE = 0.4
 """Seconds that a request waits for a job before it answers with the progress so far."""
+
+# Jobs wait for one another, so none may have to queue. A thread is made only when all the others are busy.
+_threads = futures.ThreadPoolExecutor(10_000, "job")
+_jobs: WeakSet["Job"] = WeakSet()
 
 
 def explain(error: Exception) -> str:
@@ -25,19 +30,26 @@ def explain(error: Exception) -> str:
     return "That failed through a fault of ours. The server's window has the details, for a bug report."
 
 
+def cancel_all() -> None:
+    """Python waits for the jobs before it exits."""
+    for job in list(_jobs):
+        job.progress.cancel()
+
+
 class Job(Generic[T]):
     def __init__(self, work: Callable[[], T]) -> None:
         self.progress = Progress()
         self.result: T | None = None
         self.error: str | None = None
-        self._done = threading.Event()
-        threading.Thread(target=self._run, args=(work,), daemon=True).start()
+        self._future = _threads.submit(self._run, work)
+        _jobs.add(self)
 
     def wait(self, seconds: float | None = PATIENCE) -> bool:
         """Whether the job has ended, or ends in that time."""
-        return self._done.wait(seconds)
+        return bool(futures.wait([self._future], seconds).done)
 
     def _run(self, work: Callable[[], T]) -> None:
+        # Only the words of an error are kept: its traceback would keep the customers' files alive.
         try:
             with reporting_to(self.progress):
                 self.result = work()
@@ -45,5 +57,3 @@ class Job(Generic[T]):
             self.error = "Cancelled."
         except Exception as error:
             self.error = explain(error)
-        finally:
-            self._done.set()

@@ -1,29 +1,31 @@
-"""One browser tab's analysis. The latest request wins, and a request that fails changes nothing on screen."""
+"""One browser tab's project. The latest request wins, and a request that fails changes nothing on screen."""
 
 import threading
 import time
-from collections.abc import Callable, Hashable
-from dataclasses import replace
-from datetime import date
+from collections.abc import Callable, Hashable, Sequence
 from typing import Any, TypeVar
 
 from segmentation.common import progress
-from segmentation.errors import Cancelled, Question, SegmentationError
-from segmentation.segments.fitting import Segmentation, carry_edits
+from segmentation.errors import Cancelled, SegmentationError
+from segmentation.project.carrying import handed_on
+from segmentation.project.project import Project, refitting
+from segmentation.project.remembering import Memory
+from segmentation.project.running import Run, run
+from segmentation.project.words import edited
 from segmentation.segments.model import Model
 from segmentation.shop.choices import Choices
+from segmentation.ui import attempts
+from segmentation.ui.attempts import Outcome, Stuck
 from segmentation.ui.jobs import Job, explain
-from segmentation.ui.pipeline import Request, Settings, Shown, Steps, Stuck, split_model
-from segmentation.ui.remembering import Edits, Memory, Remembered, edits_of, with_edits
-from segmentation.ui.server.uploads import Upload
+from segmentation.ui.server.uploads import Upload, split_model
 
 T = TypeVar("T")
-_MOST_TASKS = 16
+_MOST_TASKS = 32
 
 
 class Workspace:
-    def __init__(self, owner: str, memory: Memory, start: Callable[[], Steps]) -> None:
-        self.shown: Shown | None = None
+    def __init__(self, owner: str, start: Callable[[], Run]) -> None:
+        self.shown: Run | None = None
         self.stuck: Stuck | None = None
         self.message: str | None = None
         self.version = 0
@@ -34,13 +36,13 @@ class Workspace:
         self.incoming: tuple[str, Upload] | None = None
         self.waiting_model: Model | None = None
         """A model that was opened before its data."""
-        self.comparison: date | Upload | None = None
-        """What the Changes tab compares with: a day, an earlier customer list, or None for the usual day."""
         self.job: Job[None] | None = None
-        self._owner, self._memory, self._start = owner, memory, start
-        self._wanted: Request | None = None
-        self._tried: Steps | None = None
-        self._edits: Edits = {}
+        self.opening = False
+        """Whether the work in hand is on other data than that on screen."""
+        self._memory, self._start = Memory(owner), start
+        self._wanted: Project | None = None
+        self._changes: list[dict[str, Any]] = []
+        self._tried: list[Run] = []
         self._tasks: dict[Hashable, Job[Any]] = {}
 
     @property
@@ -48,93 +50,89 @@ class Workspace:
         return self._wanted is not None
 
     @property
-    def opening(self) -> bool:
-        """Whether the work in hand is on another file than the one on screen."""
-        wanted, shown = self._wanted, self.shown
-        return wanted is not None and (shown is None or wanted.upload is not shown.request.upload)
+    def project(self) -> Project:
+        """The project on screen, with any changes that are still being worked out."""
+        return self._wanted if self._wanted and not self.opening else self.on_screen().project
 
-    def on_screen(self) -> Shown:
+    def on_screen(self) -> Run:
         if not (shown := self.shown):
             raise SegmentationError("No analysis is open. Open a file first.")
         return shown
 
+    def change(self, **fields: Any) -> None:
+        """Give fields of the project new values. It is then worked out again, saved and drawn."""
+        with self.lock:
+            model = self.project.model
+            if model and fields.get("lookback", model.lookback) != model.lookback:
+                fields |= {"model": None, "refit": False}  # its segments mean nothing over another window
+            project, base = self.project.changed(**fields), self.on_screen().project
+            if self._wanted and not self.opening and not self._changes:  # on top of another reading
+                return self._reread(project)
+            changes = [*self._changes, fields]
+            self._submit(project, lambda earlier: attempts.change(base, changes, earlier), changes)
+            return None
+
+    def edit(self, position: int, name: str | None = None, action: str | None = None) -> None:
+        with self.lock:
+            result, words = self.on_screen().result, self.project.words
+            if position < result.k:
+                self.change(words=edited(result, words, position, name, action))
+
+    def reread(self, change: Callable[[Choices], Choices]) -> None:
+        """Change how the file on the Data tab is read."""
+        with self.lock:
+            project = self._wanted or self._on_data_tab().project
+            choices = change(project.choices)
+            other_part = (choices.sheet, choices.encoding) != (project.choices.sheet, project.choices.encoding)
+            if other_part and self.stuck and self.shown and self.shown.project.sources == project.sources:
+                project = self.shown.project  # a look at the wrong sheet costs nothing
+                choices = change(project.choices)
+            self._reread(project.changed(choices=choices))
+
     def open(self, upload: Upload) -> None:
-        """Open data, a model, or both. A frozen model stays for the next file."""
-        try:
-            upload, model = split_model(upload)
-        except SegmentationError as error:
-            return self.tell(str(error))
-        if model and not upload.paths:
+        """Open data, a model, or both. A saved model stays for the next file, if it suits that file."""
+        files, model = split_model(upload.files)
+        if model and not files:
             return self.freeze(model)
-        if not model and not upload.is_sample:
-            frozen = self.shown.result.model if self.shown and not self.shown.result.swept else None
-            model = self.waiting_model or (self.stuck.steps.request.model if self.stuck else None) or frozen
-        return self._submit(Request(upload, model=model), recall=True)
+        project = Project(sources=files)
+        asked_for = None if project.is_sample and not model else model or self.waiting_model
+        in_use = self.shown.result.model if self.shown and self.shown.project.model else None
+        carried = None if project.is_sample else (self.stuck and self.stuck.run.project.model) or in_use
+        memory = self._memory
+        return self._submit(project, lambda earlier: attempts.open_files(project, memory, asked_for, carried, earlier))
 
     def freeze(self, model: Model) -> None:
         """Apply a saved model to the data that is open, or keep it for the data that comes next."""
         with self.lock:
-            if not (held := self.stuck or self.shown):
+            if not (self.stuck or self.shown):
                 return self._hold(model)
-            request = held.steps.request
-            choices = Choices() if request.model else request.settings.choices
-            settings = Settings(choices, as_of=request.settings.as_of)
-            return self._submit(Request(request.upload, settings, model), rereading=True)
+            project = self._on_data_tab().project
+            return self._reread(project.changed(choices=Choices() if project.model else project.choices).under(model))
 
     def refit(self) -> None:
-        with self.lock:
-            shown = self.on_screen()
-            result, model = shown.result, shown.result.model
-            settings = replace(shown.request.settings, features=model.features, scaling=model.scaling, k=result.k)
-            self._submit(Request(shown.request.upload, replace(settings, lookback=result.data.lookback), model, True))
+        result = self.on_screen().result
+        self.change(**refitting(result.model), lookback=result.data.lookback)
 
     def fit_afresh(self) -> None:
         """Let go of the saved model."""
         with self.lock:
             self.waiting_model = None
-            request = (self.stuck or self.on_screen()).steps.request
-            self._submit(Request(request.upload, request.settings), rereading=True)
-
-    def compare_with(self, comparison: date | Upload | None) -> None:
-        self.comparison = comparison
-        self.tell(None)
-
-    def change(self, **settings: Any) -> None:
-        """Change the features, K and so on of the analysis on screen."""
-        with self.lock:
-            request = self._wanted if self._wanted and not self.opening else self.on_screen().request
-            if "lookback" in settings:  # a saved model's segments mean nothing over another window
-                request = replace(request, model=None, refit=False)
-            self._submit(replace(request, settings=replace(request.settings, **settings)))
-
-    def reread(self, change: Callable[[Choices], Choices]) -> None:
-        """Change how the file on the Data tab is read."""
-        with self.lock:
-            request = self._wanted or (self.stuck.steps.request if self.stuck else self.on_screen().request)
-            settings = replace(request.settings, choices=change(request.settings.choices))
-            self._submit(replace(request, settings=settings), rereading=True)
-
-    def edit(self, position: int, name: str | None = None, action: str | None = None) -> None:
-        with self.lock:
-            shown = self.on_screen()
-            if position < shown.result.k:
-                result = replace(shown.result, model=shown.result.model.edit(position, name, action))
-                self._edits |= edits_of(result)
-                self._show(replace(shown, result=result), self.stuck)
+            self._reread(self._on_data_tab().project.changed(model=None, refit=False))
 
     def cancel(self) -> None:
         """Stop the work in hand, and give up on a file that is stuck."""
         with self.lock:
             if self.job:
                 self.job.progress.cancel()
-            self.job = self._wanted = self._tried = self.stuck = self.incoming = None
+            self.job = self.stuck = self.incoming = None
+            self._rest()
             self.tell(None)
 
     def close(self, why: str) -> None:
         with self.lock:
             self.cancel()
             self._drop_tasks()
-            self.shown, self._edits, self.comparison = None, {}, None
+            self.shown = None
             self.tell(why)
 
     def tell(self, message: str | None) -> None:
@@ -142,7 +140,10 @@ class Workspace:
         self.version += 1
 
     def task(self, key: Hashable, work: Callable[[], T]) -> Job[T]:
-        """Slower work on the analysis on screen, done once however often it is asked for."""
+        """Slower work on the segments on screen, done once however often it is asked for.
+
+        The key must hold every field of the project that the work reads, as only new segments end a task.
+        """
         with self.lock:
             if key not in self._tasks:
                 if len(self._tasks) >= _MOST_TASKS:
@@ -153,86 +154,68 @@ class Workspace:
     def forget_task(self, key: Hashable) -> Job[Any] | None:
         return self._tasks.pop(key, None)
 
-    def _submit(self, request: Request, *, recall: bool = False, rereading: bool = False) -> None:
+    def _on_data_tab(self) -> Run:
+        return self.stuck.run if self.stuck else self.on_screen()
+
+    def _reread(self, project: Project) -> None:
+        text = self.shown and self.shown.text
+        self._submit(project, lambda earlier: attempts.read(project, earlier, text.headers if text else ()))
+
+    def _submit(
+        self, project: Project, attempt: Callable[[list[Run]], Outcome], changes: Sequence[dict[str, Any]] = ()
+    ) -> None:
         with self.lock:
             before = self.job
             if before:
                 before.progress.cancel()
-            self._wanted, self.message = request, None
-            self.job = Job(lambda: self._work(request, before, recall, rereading))
+            self._wanted, self._changes, self.message = project, list(changes), None
+            self.opening = not self.shown or project.sources != self.shown.project.sources
+            self.job = Job(lambda: self._work(project, attempt, before))
 
-    def _work(self, request: Request, before: Job[None] | None, recall: bool, rereading: bool) -> None:
+    def _work(self, project: Project, attempt: Callable[[list[Run]], Outcome], before: Job[None] | None) -> None:
         if before:
             before.wait(None)  # rapid changes queue up and give way, so they never pile onto the processor
-        steps, edits = Steps(request), self._edits if not self.opening else {}
         try:
             progress.step("Starting", 0.02)
-            earlier = [held.steps for held in (self.shown, self.stuck) if held] + ([self._tried] if self._tried else [])
-            if request.upload.is_sample or not request.upload.bytes:
-                earlier.append(self._start())
-            if recall and not request.model and request.upload.paths[0].is_file():
-                remembered = self._memory.recall(self._owner, request.upload)
-                request, edits = replace(request, settings=remembered.settings), remembered.edits
-            attempts = [request.settings]
-            if recall or rereading:  # another reading may not have the features, or the dates, that were chosen
-                attempts.append(Settings(request.settings.choices, scaling=request.settings.scaling))
-            for settings in attempts:
-                steps = self._tried = Steps(replace(request, settings=settings))
-                try:
-                    result = steps.run(*earlier)
-                    break
-                except SegmentationError:
-                    if settings is attempts[-1] or not steps.source:
-                        raise
-                    earlier.append(steps)
-            self._succeed(steps, result, edits, keep_stuck=not (recall or rereading))
+            shown = None if self.opening else self.shown
+            # The attempt adds its runs to this list, so that the steps of one that gives way are not lost.
+            earlier = self._tried = [*filter(None, [self.shown, self.stuck and self.stuck.run]), *self._tried[-1:]]
+            if not all(file.folder for file in project.sources):
+                earlier.insert(0, self._start())
+            outcome = attempt(earlier)
+            if (done := outcome.run) and shown:
+                if not done.project.is_sample:  # another tab may have typed names since
+                    done = run(done.project.changed(words=self._memory.words(done.project, shown.project)), done)
+                done = run(handed_on(shown, done), done)
         except Cancelled:
             raise
         except Exception as error:
-            self._fail(steps, error, on_data_tab=recall or rereading)
-
-    def _succeed(self, steps: Steps, result: Segmentation, edits: Edits, *, keep_stuck: bool) -> None:
-        result = with_edits(result, edits) if result.swept else result
+            outcome, done = Outcome(message=explain(error)), None
         with self.lock:
             progress.step("Drawing", 1)
-            if self.opening:
-                self.comparison = None
-            elif self.shown and self.shown.request.model is steps.request.model:
-                before = self.shown.result
-                if not result.swept:  # the same frozen model, with any names typed since it was opened
-                    result = replace(result, model=before.model)
-                elif before.swept:
-                    result = carry_edits(before, result)
-            self.waiting_model = None
-            self._edits, self._wanted, self._tried = edits, None, None
-            self._drop_tasks()
-            self._show(Shown(steps, result), self.stuck if keep_stuck else None)
+            stuck = outcome.stuck or (self.stuck if self._changes or not done else None)
+            self._rest()
+            if done:
+                self._show(done, shown)
+            if outcome.stuck and (model := project.model) and project.is_sample:
+                return self._hold(model)
+            self.stuck = stuck
+            return self.tell(outcome.message)
 
-    def _fail(self, steps: Steps, error: Exception, *, on_data_tab: bool) -> None:
-        with self.lock:
-            progress.step("Stopping", 1)
-            self._wanted = self._tried = None
-            asked = error if isinstance(error, Question) else None
-            if on_data_tab and steps.request.model and steps.request.upload.is_sample:
-                self._hold(steps.request.model)
-            elif on_data_tab and (steps.text or asked):
-                self.stuck = Stuck(
-                    steps, explain(error), asked.option if asked else None, asked.answers if asked else {}
-                )
-                self.tell(None)
-            else:
-                self.tell(explain(error))
+    def _show(self, done: Run, before: Run | None) -> None:
+        if not before or before.result.assigned is not done.result.assigned:
+            self._drop_tasks()
+            self.waiting_model = None
+        self.shown = done
+        if not done.project.is_sample:
+            self._memory.keep(done, before)
 
     def _hold(self, model: Model) -> None:
         self.waiting_model = model
         self.tell("The model is open. Now open the file of orders or customers to apply it to.")
 
-    def _show(self, shown: Shown, stuck: Stuck | None) -> None:
-        self.shown, self.stuck = shown, stuck
-        self.tell(None)
-        if not shown.request.upload.is_sample and not shown.request.model:
-            remembered = Remembered(shown.settings_to_keep, self._edits | edits_of(shown.result))
-            self._memory.keep(self._owner, shown.request.upload, remembered)
+    def _rest(self) -> None:
+        self._wanted, self._changes, self._tried, self.opening = None, [], [], False
 
     def _drop_tasks(self) -> None:
         for job in self._tasks.values():

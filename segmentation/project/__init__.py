@@ -1,0 +1,1 @@
+"""What the analyst decided, how it is worked out, and how it is kept."""

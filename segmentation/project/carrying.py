@@ -1,0 +1,79 @@
+"""What a changed project takes over from the one before it."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from segmentation.common.formatting import listed, quoted
+from segmentation.errors import SegmentationError
+from segmentation.project.project import Project
+from segmentation.project.running import Run
+from segmentation.project.words import identity, with_words, words_of
+from segmentation.segments import fitting, scoring
+from segmentation.segments.fitting import Segmentation
+from segmentation.shop.choices import Choices
+
+
+def handed_on(before: Run, after: Run) -> Project:
+    """The later project, with typed words and ticks given to the segments that took the place of the earlier ones."""
+    project, old, new = after.project, before.result, after.result
+    if identity(old) != identity(new) and old.swept and new.swept:
+        named = with_words(old, project.words)
+        if before.text is not after.text and set(old.model.features) <= set(new.data.features):
+            with suppress(SegmentationError):  # another sheet has other people, so ask who would have been where
+                named = scoring.place(named.model, new.data)
+        if (carried := fitting.carry_edits(named, new)).model != new.model:
+            project, new = project.changed(words=project.words | words_of(carried)), carried
+    if project.segments and project.segments == before.project.segments:
+        project = project.changed(segments=_ticked(project.segments, old, new))
+    return project
+
+
+def _ticked(names: Sequence[str], old: Segmentation, new: Segmentation) -> tuple[str, ...] | None:
+    renamed = dict(zip(old.model.names, new.model.names, strict=True)) if identity(old) == identity(new) else {}
+    return tuple(name for name in (renamed.get(name, name) for name in names) if name in new.model.names) or None
+
+
+def loosened(failed: Run, headers_before: Sequence[str]) -> tuple[Project, str | None] | None:
+    """The project without the first choice that its data cannot meet, and what to tell the analyst.
+
+    Another sheet or reading may lack a column, a feature or a date that was chosen. All else stays.
+    """
+    project = failed.project
+    if not failed.text:
+        return None
+    if not failed.source:
+        now = failed.text.headers
+        # Another encoding spells the same columns differently.
+        same_places = len(now) == len(headers_before) and all(
+            a == b or not (a + b).isascii() for a, b in zip(headers_before, now, strict=True)
+        )
+        spelled = dict(zip(headers_before, now, strict=True)) if same_places else {}
+        choices, lost = _within(project.choices, spelled | {header: header for header in now})
+        said = f"There is no column {listed([quoted(header) for header in lost], 'or')} here to keep your choice for."
+        return (project.changed(choices=choices), said if lost else None) if choices != project.choices else None
+    if not failed.customers:
+        if project.as_of or project.lookback:
+            return project.changed(as_of=None, lookback=None), "The dates are back at the latest order and all history."
+    elif not failed.swept:
+        if project.features:
+            left = tuple(feature for feature in project.features if feature in failed.customers.features)
+            features = left if left and left != project.features else None
+            return project.changed(features=features), "Not all of the features that you chose can be used here."
+    elif project.k:
+        return project.changed(k=None), f"These customers do not make {project.k} segments."
+    return None
+
+
+def _within(choices: Choices, spelled: dict[str, str]) -> tuple[Choices, list[str]]:
+    """The choices about the columns that are there, under their present names, and the columns that are not."""
+    named = [*(header for headers in choices.columns.values() for header in headers), choices.exclude_column]
+    lost = [header for header in dict.fromkeys(named) if header and header not in spelled]
+    columns = {
+        role: tuple(spelled[header] for header in headers)
+        for role, headers in choices.columns.items()
+        if (set(headers) <= spelled.keys() if headers else not lost)
+    }
+    column = spelled.get(choices.exclude_column or "")
+    values = choices.exclude_values if column else ()
+    return replace(choices, columns=columns, exclude_column=column, exclude_values=values), lost

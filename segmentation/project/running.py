@@ -1,0 +1,111 @@
+"""The one road from a project to its segments, which repeats only the steps that a change touches."""
+
+from collections.abc import Callable, Hashable
+from functools import cached_property
+from typing import Any, TypeVar
+
+from segmentation.intake.customer_table import CustomerTable
+from segmentation.intake.digests import reveal
+from segmentation.intake.files.opening import read
+from segmentation.intake.files.text_table import TextTable
+from segmentation.intake.order_file import History
+from segmentation.intake.reading import understand
+from segmentation.project.project import Project
+from segmentation.project.words import identity, with_words
+from segmentation.segments import fitting, points, refitting, scoring
+from segmentation.segments.fitting import Segmentation
+from segmentation.segments.points import Sweep
+from segmentation.shop.customers import Customers
+
+T = TypeVar("T")
+
+
+def run(project: Project, *earlier: "Run") -> "Run":
+    """Work a project out. A step whose inputs are the same is taken from an `earlier` run."""
+    return Run(project).finish(*earlier)
+
+
+class Run:
+    """A project and what each step made of it. After an error it holds the steps that were reached."""
+
+    result: Segmentation
+
+    def __init__(self, project: Project) -> None:
+        self.project = project
+        self.text: TextTable | None = None
+        self.source: History | CustomerTable | None = None
+        self.customers: Customers | None = None
+        self.swept: Sweep | None = None
+        self._done: dict[tuple[Hashable, ...], Any] = {}
+
+    def finish(self, *earlier: "Run") -> "Run":
+        def step(work: Callable[[], T], *inputs: Hashable) -> T:
+            """`inputs` must name the step, and hold everything that `work` depends on."""
+            known = [each._done[inputs] for each in earlier if inputs in each._done]
+            self._done[inputs] = made = known[0] if known else work()
+            return made
+
+        def worded(result: Segmentation) -> Segmentation:
+            return step(
+                lambda: with_words(result, project.words), "words", result, repr(project.words.get(identity(result)))
+            )
+
+        project, model, given = self.project, self.project.model, self.project.choices
+        spelling = (given.sheet, given.encoding, *((model.choices.sheet, model.choices.encoding) if model else ()))
+        text = self.text = step(lambda: _read(project), "read", project.sources, project.frame, spelling)
+
+        # The Data tab shows the project's filter, which must have real values in place of saved digests.
+        filtered = scoring.with_filter(model, text, given) if model else given
+        choices = step(lambda: reveal(filtered, text), "reveal", text, repr(filtered))
+        project = self.project = project.changed(choices=choices)
+
+        meaning = model and repr((model.choices, model.features, model.lookback))
+        reading = step(lambda: _understand(project, text), "understand", text, repr(choices), meaning)
+        self.source = reading.source
+        window = (project.as_of, None if model else project.lookback)
+        customers = self.customers = step(lambda: _add_up(project, reading), "add up", reading, window)
+
+        frozen = None
+        if model:
+            placed = step(lambda: scoring.place(model, customers, reading.mismatches), "place", customers, repr(model))
+            self.result = frozen = worded(placed)
+            if not project.refit:
+                return self
+        features, scaling = project.features, project.scaling
+        swept = self.swept = step(
+            lambda: points.sweep(points.to_points(customers, features, scaling)), "sweep", customers, features, scaling
+        )
+        k = swept.suggestion.k if project.k is None else project.k
+        fitted = step(lambda: fitting.fit(swept, k), "fit", swept, k)
+        if frozen:
+            fitted = step(lambda: refitting.keep_names(frozen, fitted), "keep names", frozen, fitted)
+        self.result = worded(fitted)
+        return self
+
+    @cached_property
+    def size(self) -> tuple[int, int]:
+        """Roughly how many bytes of memory and of temporary disk the run holds."""
+        memory, disk = self.source.database.size() if self.source else (0, 0)
+        disk += sum(file.path.stat().st_size for file in self.project.sources if file.folder)
+        if self.text:
+            disk += sum(path.stat().st_size for path in self.text.folder.path.iterdir())
+            memory += sum(getattr(part.rows, "nbytes", 0) for part in self.text.parts)
+        if self.customers:  # the scaled copy and the outputs double it
+            memory += 2 * int(self.customers.table.memory_usage().sum())
+        return memory, disk
+
+
+def _read(project: Project) -> TextTable:
+    model, given = project.model, project.choices
+    return scoring.read_like(model, project.data, given) if model else read(project.data, given.sheet, given.encoding)
+
+
+def _understand(project: Project, text: TextTable) -> scoring.Reading:
+    model, given = project.model, project.choices
+    return scoring.understand_like(model, text, given) if model else scoring.Reading(understand(text, given), ())
+
+
+def _add_up(project: Project, reading: scoring.Reading) -> Customers:
+    if project.model:
+        return scoring.customers_like(project.model, reading, project.as_of)
+    return reading.source.customers(project.as_of, project.lookback)

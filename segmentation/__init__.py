@@ -19,11 +19,16 @@ _HOMES = {
     "model_sql": "warehouse.sql",
     "segment_warehouse": "warehouse.job",
     "Segmentation": "segments.fitting",
+    "Project": "project.project",
     "Model": "segments.model",
     "SegmentationError": "errors",
     "Question": "errors",
 }
 __all__ = list(_HOMES)
+
+
+def __dir__() -> list[str]:
+    return sorted([*__all__, "clustering"])
 
 
 def __getattr__(name: str) -> Any:

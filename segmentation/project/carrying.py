@@ -12,6 +12,7 @@ from segmentation.project.words import identity, with_words, words_of
 from segmentation.segments import fitting, scoring
 from segmentation.segments.fitting import Segmentation
 from segmentation.shop.choices import Choices
+from segmentation.shop.vocabulary import squash
 
 
 def handed_on(before: Run, after: Run) -> Project:
@@ -49,6 +50,8 @@ def loosened(failed: Run, headers_before: Sequence[str]) -> tuple[Project, str |
             a == b or not (a + b).isascii() for a, b in zip(headers_before, now, strict=True)
         )
         spelled = dict(zip(headers_before, now, strict=True)) if same_places else {}
+        known = {squash(header): header for header in now}
+        spelled |= {header: known[squash(header)] for header in headers_before if squash(header) in known}
         choices, lost = _within(project.choices, spelled | {header: header for header in now})
         said = f"There is no column {listed([quoted(header) for header in lost], 'or')} here to keep your choice for."
         return (project.changed(choices=choices), said if lost else None) if choices != project.choices else None

@@ -1,6 +1,7 @@
 """A file that a project refers to. Any field of this type is stored with the project."""
 
 import hashlib
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path, PureWindowsPath
@@ -9,6 +10,7 @@ from typing import Any
 import pandas as pd
 from pydantic_core import core_schema
 
+from segmentation.common.formatting import listed
 from segmentation.common.scratch import PrivateFolder
 from segmentation.shop.csv_files import file_names
 
@@ -55,6 +57,10 @@ class Frame:
     """A DataFrame in the place of files. It is the same source only if it is the same object."""
 
     table: pd.DataFrame
+
+
+def title_of(files: Sequence[File]) -> str:
+    return listed([file.path.name for file in files], most=2)
 
 
 def safe_name(name: str) -> str:

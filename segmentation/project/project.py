@@ -8,11 +8,11 @@ from typing import Any
 import pandas as pd
 from pydantic import BaseModel, ConfigDict, Field, InstanceOf, ValidationError
 
-from segmentation.common.formatting import listed
 from segmentation.common.resources import SAMPLE_ORDERS, SAMPLE_RFM
+from segmentation.common.story_choices import StoryChoices
 from segmentation.errors import SegmentationError
 from segmentation.intake.files.opening import Data
-from segmentation.project.files import File, Frame
+from segmentation.project.files import File, Frame, title_of
 from segmentation.project.keywords import choices_from, to_day
 from segmentation.project.words import Words, identity_of
 from segmentation.segments.model import Model
@@ -52,9 +52,9 @@ class Project(BaseModel):
     previous: tuple[File, ...] = ()
 
     # The lists. `segments` names those that are ticked, and None is all of them.
-    holdout: float | None = None
     segments: tuple[str, ...] | None = None
-    phone_country: str | None = None
+
+    story: StoryChoices = StoryChoices()
 
     @classmethod
     def of(cls, data: Data, **keywords: Any) -> "Project":
@@ -86,8 +86,12 @@ class Project(BaseModel):
         return self.frame.table if self.frame else [file.path for file in self.sources]
 
     @property
+    def comparison(self) -> date | tuple[File, ...] | None:
+        return self.previous or self.since
+
+    @property
     def title(self) -> str:
-        return listed([file.path.name for file in self.sources], most=2)
+        return title_of(self.sources)
 
     @property
     def is_sample(self) -> bool:

@@ -16,10 +16,7 @@ from segmentation.project.words import Words
 
 FORMAT_VERSION = 2
 MOST_REMEMBERED = 2000
-REMEMBERED = {
-    *("choices", "features", "scaling", "k", "as_of", "lookback", "model", "refit", "words", "since"),
-    *("holdout", "segments", "phone_country"),
-}
+REMEMBERED = set("choices features scaling k as_of lookback model refit words since segments".split())
 """The fields of a project that can hold nothing about any one customer."""
 
 

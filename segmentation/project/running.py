@@ -1,11 +1,13 @@
 """The one road from a project to its segments, which repeats only the steps that a change touches."""
 
 from collections.abc import Callable, Hashable
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, TypeVar
 
 from segmentation.intake.customer_table import CustomerTable
 from segmentation.intake.digests import reveal
+from segmentation.intake.doubts import accepting
 from segmentation.intake.files.opening import read
 from segmentation.intake.files.text_table import TextTable
 from segmentation.intake.order_file import History
@@ -62,6 +64,10 @@ class Run:
         meaning = model and repr((model.choices, model.features, model.lookback))
         reading = step(lambda: _understand(project, text), "understand", text, repr(choices), meaning)
         self.source = reading.source
+        if choices.accept:  # it answers today's doubts, and not those about next month's file
+            choices = accepting(replace(choices, accept=False), reading.source.accepted)
+            project = self.project = project.changed(choices=choices)
+            step(lambda: reading, "understand", text, repr(choices), meaning)
         window = (project.as_of, None if model else project.lookback)
         customers = self.customers = step(lambda: _add_up(project, reading), "add up", reading, window)
 

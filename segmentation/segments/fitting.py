@@ -1,9 +1,9 @@
 """Customers and settings become one immutable `Segmentation`, which every output renders."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import ClassVar, Literal
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 import pandas as pd
@@ -63,6 +63,8 @@ class Segmentation(Totals):
     assigned: NDArray[np.int8]
     """The position in `model.segments` of each row of `points.scaled`."""
     origin: Fitted | Frozen | Refitted
+    project: Any = field(default=None, kw_only=True)
+    """The `Project` that a public function made this from, so that it can be saved."""
 
     @property
     def state(self) -> State:

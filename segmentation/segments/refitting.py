@@ -24,7 +24,7 @@ def refit(frozen: Segmentation) -> Segmentation:
         raise SegmentationError("These segments were just fitted. Score data with a saved model, then refit that.")
     model = frozen.model
     swept = points.sweep(points.to_points(frozen.data, model.features, model.scaling))
-    return keep_names(frozen, fitting.fit(swept, frozen.k))
+    return replace(keep_names(frozen, fitting.fit(swept, frozen.k)), project=frozen.project)
 
 
 def keep_names(frozen: Segmentation, fitted: Segmentation) -> Segmentation:

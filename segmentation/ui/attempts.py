@@ -22,6 +22,10 @@ class Stuck:
     error: SegmentationError
 
     @property
+    def question(self) -> Question | None:
+        return self.error if isinstance(self.error, Question) else None
+
+    @property
     def problem(self) -> str:
         return explain(self.error)
 

@@ -11,11 +11,11 @@ from dash.exceptions import PreventUpdate
 from flask import g
 
 from segmentation.errors import SegmentationError
+from segmentation.project.files import File
 from segmentation.segments.fitting import Segmentation
 from segmentation.ui import components
 from segmentation.ui.jobs import Job
 from segmentation.ui.server.sessions import Sessions
-from segmentation.ui.server.uploads import Upload
 from segmentation.ui.workspace import Workspace
 
 T = TypeVar("T")
@@ -125,15 +125,15 @@ class Page:
 
         return register
 
-    def on_upload(self, control: str, function: Callable[[Workspace, Upload], object]) -> None:
+    def on_upload(self, control: str, function: Callable[[Workspace, tuple[File, ...]], object]) -> None:
         """Call a function with the files that a `components.upload` has sent."""
 
         @self.on_change(control)
         def arrived(workspace: Workspace, batch: str) -> None:
             incoming, workspace.incoming = workspace.incoming, None
-            if not incoming or incoming[0] != batch or not incoming[1].paths:
+            if not incoming or incoming[0] != batch or not incoming[1].files:
                 raise SegmentationError("The upload did not arrive. Open the file again.")
-            function(workspace, incoming[1])
+            function(workspace, incoming[1].files)
 
     def download(self, kind: str) -> Callable[[Writer], Writer]:
         """Call `function(workspace, options, folder)` to write the files for a `components.download`."""

@@ -7,13 +7,13 @@ from dash import html
 
 from segmentation.analyses.moves import change_wording
 from segmentation.analyses.overview import wording
-from segmentation.api import to_day
 from segmentation.common.formatting import count
+from segmentation.project.keywords import to_day
+from segmentation.project.running import Run
 from segmentation.segments.points import MAX_K
 from segmentation.shop import features
 from segmentation.ui import components as ui
 from segmentation.ui.page import Page
-from segmentation.ui.pipeline import Shown
 
 VERDICT, SCALING_HINT, PERIOD, CAUTIONS = "verdict", "scaling-hint", "period", "cautions"
 _LOOKBACKS = (90, 180, 365, 730)
@@ -71,7 +71,7 @@ def layout() -> html.Aside:
     )
 
 
-def updates(shown: Shown) -> Updates:
+def updates(shown: Run) -> Updates:
     """The props that make the rail say what is on screen."""
     result, data = shown.result, shown.result.data
     fixed = {"disabled": result.swept is None}
@@ -105,4 +105,5 @@ def register(page: Page) -> None:
     page.on_change("k")(lambda workspace, k: workspace.change(k=int(k)))
     page.on_change("scaling")(lambda workspace, scaling: workspace.change(scaling=scaling))
     page.on_change("as_of")(lambda workspace, day: workspace.change(as_of=to_day(day or None)))
-    page.on_change("lookback")(lambda workspace, days: workspace.change(lookback=int(days) if days else None))
+    # A saved model's segments mean nothing over another window.
+    page.on_change("lookback")(lambda workspace, days: workspace.change(lookback=days or None, model=None, refit=False))

@@ -13,13 +13,14 @@ from flask import g
 from segmentation.analyses.overview import wording
 from segmentation.common.resources import ASSETS
 from segmentation.intake.files.opening import MAX_FILE_BYTES
+from segmentation.project.files import File
+from segmentation.project.project import SAMPLES
 from segmentation.ui import components as ui
 from segmentation.ui import rail
 from segmentation.ui.jobs import explain
 from segmentation.ui.page import Page, trigger
 from segmentation.ui.server import guard, routes
 from segmentation.ui.server.sessions import Sessions
-from segmentation.ui.server.uploads import SAMPLES, Upload
 from segmentation.ui.views import changes, choose_k, customers, data, export, overview, segments
 from segmentation.ui.workspace import Workspace
 
@@ -149,12 +150,8 @@ def _register(page: Page) -> None:
     )
     app.clientside_callback(ClientsideFunction("page", "answered"), Input("state", "data"), Input("tabs", "value"))
     page.on_upload("open", Workspace.open)
+    page.on_change("sample")(lambda workspace, sample: workspace.open((File(SAMPLES[sample]),)))
     page.on_change("cancel")(lambda workspace, _: workspace.cancel())
-
-    @page.on_change("sample")
-    def open_sample(workspace: Workspace, sample: str) -> None:
-        first = page.sessions.first
-        workspace.open(first if first.paths == [SAMPLES[sample]] else Upload([SAMPLES[sample]]))
 
     @app.callback(Output("state", "data"), Input("changes", "data"), prevent_initial_call=True)
     def apply(sent: dict[str, Any]) -> dict[str, Any]:
@@ -197,12 +194,12 @@ def _state(workspace: Workspace) -> dict[str, Any]:
         ]
         updates += [(name, {"children": None}) for name in ("file-name", "badges", "scope")]
         return state | {"updates": updates}
-    upload = shown.request.upload
-    badges = [html.Span("Sample: invented data", className="badge sample")] if upload.is_sample else []
+    project = shown.project
+    badges = [html.Span("Sample: invented data", className="badge sample")] if project.is_sample else []
     updates += [
-        ("file-name", {"children": upload.title}),
+        ("file-name", {"children": project.title}),
         ("badges", {"children": [*badges, *changes.badges(workspace)]}),
         ("scope", {"children": wording.scope(shown.result.data)}),
         *rail.updates(shown),
     ]
-    return state | {"updates": updates, "own": not upload.is_sample, "file": upload.id}
+    return state | {"updates": updates, "own": not project.is_sample, "file": str(hash(project.sources))}

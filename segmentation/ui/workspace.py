@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 from segmentation.common import progress
 from segmentation.errors import Cancelled, SegmentationError
 from segmentation.project.carrying import handed_on
+from segmentation.project.files import File
 from segmentation.project.project import Project, refitting
 from segmentation.project.remembering import Memory
 from segmentation.project.running import Run, run
@@ -54,6 +55,12 @@ class Workspace:
         """The project on screen, with any changes that are still being worked out."""
         return self._wanted if self._wanted and not self.opening else self.on_screen().project
 
+    @property
+    def runs(self) -> list[Run]:
+        """The one on screen, and the one that waits on the Data tab."""
+        shown, stuck = self.shown, self.stuck
+        return [*([shown] if shown else []), *([stuck.run] if stuck else [])]
+
     def on_screen(self) -> Run:
         if not (shown := self.shown):
             raise SegmentationError("No analysis is open. Open a file first.")
@@ -62,9 +69,6 @@ class Workspace:
     def change(self, **fields: Any) -> None:
         """Give fields of the project new values. It is then worked out again, saved and drawn."""
         with self.lock:
-            model = self.project.model
-            if model and fields.get("lookback", model.lookback) != model.lookback:
-                fields |= {"model": None, "refit": False}  # its segments mean nothing over another window
             project, base = self.project.changed(**fields), self.on_screen().project
             if self._wanted and not self.opening and not self._changes:  # on top of another reading
                 return self._reread(project)
@@ -89,9 +93,9 @@ class Workspace:
                 choices = change(project.choices)
             self._reread(project.changed(choices=choices))
 
-    def open(self, upload: Upload) -> None:
+    def open(self, files: tuple[File, ...]) -> None:
         """Open data, a model, or both. A saved model stays for the next file, if it suits that file."""
-        files, model = split_model(upload.files)
+        files, model = split_model(files)
         if model and not files:
             return self.freeze(model)
         project = Project(sources=files)
@@ -179,7 +183,7 @@ class Workspace:
             progress.step("Starting", 0.02)
             shown = None if self.opening else self.shown
             # The attempt adds its runs to this list, so that the steps of one that gives way are not lost.
-            earlier = self._tried = [*filter(None, [self.shown, self.stuck and self.stuck.run]), *self._tried[-1:]]
+            earlier = self._tried = [*self.runs, *self._tried[-1:]]
             if not all(file.folder for file in project.sources):
                 earlier.insert(0, self._start())
             outcome = attempt(earlier)

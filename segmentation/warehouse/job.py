@@ -7,9 +7,9 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from segmentation.api import choices_from, to_day
 from segmentation.errors import SegmentationError
 from segmentation.exports.drafting import drafting
+from segmentation.project.keywords import choices_from, to_day
 from segmentation.segments import fitting, points
 from segmentation.segments.scaling import Scaling
 from segmentation.warehouse import sql

@@ -3,11 +3,11 @@
 from collections.abc import Mapping, Sequence
 from datetime import date
 
-from segmentation.api import to_day
 from segmentation.common.database import literal, name
 from segmentation.common.formatting import listed, quoted
 from segmentation.errors import SegmentationError
 from segmentation.intake.roles.columns import is_order_file
+from segmentation.project.keywords import to_day
 from segmentation.segments.labelling import NOT_SEGMENTED
 from segmentation.segments.model import Model
 from segmentation.segments.scaling import Scale

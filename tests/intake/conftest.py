@@ -5,10 +5,10 @@ import itertools
 import pandas as pd
 import pytest
 
-from segmentation.api import choices_from
 from segmentation.errors import Question
 from segmentation.intake.files.opening import read
 from segmentation.intake.reading import understand
+from segmentation.project.keywords import choices_from
 
 
 class Intake:

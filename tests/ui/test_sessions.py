@@ -10,7 +10,8 @@ from pathlib import Path
 import pytest
 
 from segmentation.intake.files import opening
-from segmentation.ui.server import sessions, uploads
+from segmentation.project import files
+from segmentation.ui.server import sessions
 
 
 @pytest.fixture
@@ -117,7 +118,7 @@ def test_a_full_disk_is_named_and_leaves_the_analysis(visit, table, monkeypatch)
     def full():
         raise OSError(28, os.strerror(28))
 
-    monkeypatch.setattr(uploads, "PrivateFolder", full)
+    monkeypatch.setattr(files, "PrivateFolder", full)
     assert os.strerror(28) in analyst.client.put(f"/upload/{analyst.analysis}/9?name=x.csv", data=b"x").json["error"]
     assert "a1," in analyst.send().download("customers")
 
@@ -125,7 +126,7 @@ def test_a_full_disk_is_named_and_leaves_the_analysis(visit, table, monkeypatch)
 def test_a_long_read_can_be_cancelled(visit, table, monkeypatch):
     from segmentation.common import progress
     from segmentation.common.database import Database
-    from segmentation.ui import pipeline
+    from segmentation.project import running
 
     analyst, ended = visit(), []
 
@@ -136,7 +137,7 @@ def test_a_long_read_can_be_cancelled(visit, table, monkeypatch):
         finally:
             ended.append(True)
 
-    monkeypatch.setattr(pipeline, "read", endless)
+    monkeypatch.setattr(running, "read", endless)
     analyst.client.put(f"/upload/{analyst.analysis}/1?name=slow.csv", data=table("a"))
     with ThreadPoolExecutor(1) as pool:
         opening = pool.submit(analyst.change, "open", "1")

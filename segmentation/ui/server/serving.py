@@ -12,6 +12,7 @@ import waitress
 
 from segmentation.errors import SegmentationError
 from segmentation.intake.files.opening import MAX_FILE_BYTES
+from segmentation.ui import jobs
 from segmentation.ui.server.guard import LOOPBACK
 from segmentation.ui.shell import access_token, create_app
 
@@ -43,4 +44,7 @@ def run(files: Sequence[str], host: str, port: int, *, open_browser: bool) -> No
     print(f"Customer Segmentation is running at {address}\nPress Ctrl+C to stop it.", flush=True)
     if open_browser:
         threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
-    server.run()
+    try:
+        server.run()
+    finally:
+        jobs.cancel_all()

@@ -6,14 +6,12 @@ import threading
 import time
 import weakref
 from collections.abc import Sequence
-from pathlib import Path
 
 from segmentation.common.resources import SAMPLE_ORDERS
 from segmentation.errors import SegmentationError
+from segmentation.project.project import Project, files_of
+from segmentation.project.running import Run
 from segmentation.ui.jobs import Job
-from segmentation.ui.pipeline import Request, Steps
-from segmentation.ui.remembering import Memory
-from segmentation.ui.server.uploads import Upload
 from segmentation.ui.workspace import Workspace
 
 IDLE_HOURS = 8
@@ -29,10 +27,9 @@ CROWDED = f"This analysis was closed to make room for newer ones. {_AGAIN}"
 
 class Sessions:
     def __init__(self, files: Sequence[str] = ()) -> None:
-        self.first = Upload(map(Path, files) if files else [SAMPLE_ORDERS])
-        self._steps = Steps(Request(self.first))
+        self.first = files_of(files or SAMPLE_ORDERS)
+        self._run = Run(Project(sources=self.first))
         self._warming = Job(self._warm)
-        self._memory = Memory()
         self._open: dict[tuple[str, str], Workspace] = {}
         self._lock = threading.Lock()
         threading.Thread(target=_tidy_every_minute, args=(weakref.ref(self),), daemon=True).start()
@@ -48,7 +45,7 @@ class Sessions:
         """An id that this owner does not have gives an empty analysis that says so, never the sample."""
         with self._lock:
             if not (workspace := self._open.get((owner, analysis))):
-                workspace = self._open[owner, analysis] = Workspace(owner, self._memory, self._warmed)
+                workspace = self._open[owner, analysis] = Workspace(owner, self._warmed)
                 workspace.tell(GONE)
             workspace.used = time.monotonic()
             return workspace
@@ -76,18 +73,17 @@ class Sessions:
 
     def _size(self, workspace: Workspace) -> tuple[int, int]:
         """Bytes of memory and of disk, leaving out the first file, which every analysis shares."""
-        steps = [held.steps for held in (workspace.shown, workspace.stuck) if held]
-        steps = [each for each in steps if each.source is None or each.source is not self._steps.source]
+        sizes = [run.size for run in workspace.runs if run.source is None or run.source is not self._run.source]
         incoming = workspace.incoming[1].bytes if workspace.incoming else 0
-        return sum(each.memory for each in steps), sum(each.disk for each in steps) + incoming
+        return sum(memory for memory, _ in sizes), sum(disk for _, disk in sizes) + incoming
 
     def _warm(self) -> None:
         with contextlib.suppress(SegmentationError):  # each analysis meets the error itself, and shows it
-            self._steps.run()
+            self._run.finish()
 
-    def _warmed(self) -> Steps:
+    def _warmed(self) -> Run:
         self._warming.wait(None)
-        return self._steps
+        return self._run
 
 
 def _tidy_every_minute(reference: "weakref.ref[Sessions]") -> None:

@@ -11,19 +11,19 @@ from dash import Output, html
 from segmentation.analyses.drift.checks import Check, Drift, drift
 from segmentation.analyses.moves import change_figures, change_wording, past_segments
 from segmentation.analyses.moves.migration import Changes, compare
-from segmentation.api import to_day
 from segmentation.common import formatting
 from segmentation.common.formatting import count, percent
 from segmentation.errors import SegmentationError
 from segmentation.exports import saving
 from segmentation.exports.findings import Findings
+from segmentation.project.files import File, title_of
+from segmentation.project.keywords import to_day
 from segmentation.segments.fitting import Segmentation
 from segmentation.segments.model_file import load_model
 from segmentation.shop import csv_files
 from segmentation.ui import components as ui
 from segmentation.ui.jobs import Job
 from segmentation.ui.page import Page, slow_area
-from segmentation.ui.server.uploads import Upload
 from segmentation.ui.views.campaign_lists import campaign_of
 from segmentation.ui.workspace import Workspace
 
@@ -59,9 +59,9 @@ def register(page: Page) -> None:
     page.follow(TAB, DRIFT, _drift_job, _drift)
     page.slow(TAB, MONTHS, past_segments.sizes_by_month, _months)
 
-    page.on_change("since")(lambda workspace, day: workspace.compare_with(to_day(day or None)))
-    page.on_upload("previous", Workspace.compare_with)
-    page.on_upload("model", lambda workspace, upload: workspace.freeze(load_model(upload.paths[0])))
+    page.on_change("since")(lambda workspace, day: workspace.change(since=to_day(day or None), previous=()))
+    page.on_upload("previous", lambda workspace, files: workspace.change(previous=files))
+    page.on_upload("model", lambda workspace, files: workspace.freeze(load_model(files[0].path)))
     page.on_change("refit")(lambda workspace, _: workspace.refit())
     page.on_change("afresh")(lambda workspace, _: workspace.fit_afresh())
 
@@ -94,7 +94,7 @@ def current(workspace: Workspace) -> tuple[Changes | None, Drift | None]:
 def badges(workspace: Workspace) -> list[Any]:
     """For the header: whether the model is frozen or being fitted, and the way out."""
     result, afresh = workspace.on_screen().result, ui.button("Fit afresh", "afresh", look="link")
-    if workspace.waiting_model or (workspace.stuck and workspace.stuck.steps.request.model):
+    if workspace.waiting_model or (workspace.stuck and workspace.stuck.run.project.model):
         return [html.Span("Model open: now open the data", className="badge frozen"), afresh]
     if not result.swept:
         refit = ui.button("Refit and keep names", "refit", look="link")
@@ -103,15 +103,15 @@ def badges(workspace: Workspace) -> list[Any]:
     return [state, ui.download("Save model", "model", "link"), *([afresh] if result.refit else [])]
 
 
-def _comparison(workspace: Workspace) -> date | Upload | None:
+def _comparison(workspace: Workspace) -> date | tuple[File, ...] | None:
     result = workspace.on_screen().result
-    return workspace.comparison or (past_segments.usual_day(result) if result.data.from_orders else None)
+    return workspace.project.comparison or (past_segments.usual_day(result) if result.data.from_orders else None)
 
 
 def _changes_job(workspace: Workspace) -> Job[Changes]:
     def work() -> Changes:
-        if isinstance(against, Upload):
-            return compare(result, against.paths)
+        if isinstance(against, tuple):
+            return compare(result, [file.path for file in against])
         if not against and not result.refit:
             raise SegmentationError(_NO_EARLIER)
         return compare(result, since=against)
@@ -138,8 +138,8 @@ def _against(workspace: Workspace) -> list[Any]:
             if (then := past_segments.months_back(result, months)) != result.data.first_day:
                 look = "chosen" if then == against else ""
                 parts.append(ui.button(f"{span} earlier", "since", then.isoformat(), look))
-    chosen = isinstance(against, Upload)
-    title = against.title if isinstance(against, Upload) else "An earlier customers.csv…"
+    chosen = isinstance(against, tuple)
+    title = title_of(against) if isinstance(against, tuple) else "An earlier customers.csv…"
     return [html.Span("Compare with", className="hint"), *parts, ui.upload(title, "previous", "chosen" * chosen)]
 
 

@@ -16,11 +16,12 @@ from segmentation.intake.files.opening import ALL_SHEETS
 from segmentation.intake.files.text_table import TextTable
 from segmentation.intake.order_file import History
 from segmentation.intake.roles import columns
+from segmentation.project.running import Run
 from segmentation.shop import csv_files
 from segmentation.shop.choices import ANSWERS, ROLES, Choices, Roles
 from segmentation.ui import components as ui
+from segmentation.ui.attempts import Stuck
 from segmentation.ui.page import Page
-from segmentation.ui.pipeline import Shown, Steps, Stuck
 from segmentation.ui.workspace import Workspace
 
 TAB, TITLE = "data", "Data"
@@ -44,28 +45,27 @@ def layout() -> list[Any]:
 def register(page: Page) -> None:
     @page.draw(TAB, Output(TOP, "children"), Output(COLUMNS, "children"), Output(READING, "children"))
     def draw(workspace: Workspace) -> tuple[Any, ...]:
-        stuck, steps = workspace.stuck, _steps(workspace)
+        stuck, run = workspace.stuck, _run(workspace)
         top = _problem(stuck, workspace.shown) if stuck else _receipt(workspace.on_screen())
-        if not steps.text:
+        if not run.text:
             return top, None, None
-        return top, _columns(steps.text, _roles(steps)), _reading(steps, steps.text)
+        return top, _columns(run.text, _roles(run)), _reading(run, run.text)
 
     @page.on_change("choice")
     def choose(workspace: Workspace, value: str | None, option: str) -> None:
-        fresh: dict[str, Any] = {"columns": {}, "exclude_column": None} if option in ("sheet", "encoding") else {}
-        fresh |= {"exclude_values": ()} if option == "exclude_column" else {}
+        fresh: dict[str, Any] = {"exclude_values": ()} if option == "exclude_column" else {}
         workspace.reread(lambda choices: replace(choices, **fresh).answered(option, value or None))
 
     @page.on_change("role")
     def give_role(workspace: Workspace, role: str, position: str) -> None:
-        steps = _steps(workspace)
-        if steps.text:
-            header, found = steps.text.headers[int(position)], _roles(steps)
+        run = _run(workspace)
+        if run.text:
+            header, found = run.text.headers[int(position)], _roles(run)
             workspace.reread(lambda choices: choices.with_role(header, role, found))
 
     @page.on_change("statuses")
     def count_statuses(workspace: Workspace, counted: list[str]) -> None:
-        skipped = tuple(status for status in _statuses(_steps(workspace)) if status not in counted)
+        skipped = tuple(status for status in _statuses(_run(workspace)) if status not in counted)
         workspace.reread(lambda choices: replace(choices, count_status=tuple(counted), skip_status=skipped))
 
     page.on_change("exclude")(
@@ -80,26 +80,29 @@ def register(page: Page) -> None:
             csv_files.write_csv(data.source.left_out(data.as_of, options.get("reason")), folder / "left-out-rows.csv")
 
 
-def _steps(workspace: Workspace) -> Steps:
-    return workspace.stuck.steps if workspace.stuck else workspace.on_screen().steps
+def _run(workspace: Workspace) -> Run:
+    return workspace.stuck.run if workspace.stuck else workspace.on_screen()
 
 
-def _roles(steps: Steps) -> Roles:
-    if steps.source:
-        return steps.source.choices.columns
-    return columns.find_roles(steps.text, steps.request.settings.choices.columns)[0] if steps.text else {}
+def _roles(run: Run) -> Roles:
+    if run.source:
+        return run.source.choices.columns
+    return columns.find_roles(run.text, run.project.choices.columns)[0] if run.text else {}
 
 
-def _statuses(steps: Steps) -> dict[str, int]:
-    return steps.source.statuses if isinstance(steps.source, History) else {}
+def _statuses(run: Run) -> dict[str, int]:
+    return run.source.statuses if isinstance(run.source, History) else {}
 
 
-def _problem(stuck: Stuck, shown: Shown | None) -> html.Section:
-    answers = [ui.button(label, f"choice:{stuck.option}", value, "primary") for value, label in stuck.answers.items()]
-    afresh = ui.button("Fit afresh, without the saved model", "afresh") if stuck.steps.request.model else None
-    back = ui.button(f"Go back to {shown.request.upload.title} as it was", "cancel", look="link") if shown else None
+def _problem(stuck: Stuck, shown: Run | None) -> html.Section:
+    asked = stuck.question
+    answers = (
+        [ui.button(text, f"choice:{asked.option}", v, "primary") for v, text in asked.answers.items()] if asked else []
+    )
+    afresh = ui.button("Fit afresh, without the saved model", "afresh") if stuck.run.project.model else None
+    back = ui.button(f"Go back to {shown.project.title} as it was", "cancel", look="link") if shown else None
     return ui.panel(
-        f"{'A question' if answers else 'Something to fix'} in {stuck.steps.request.upload.title}",
+        f"{'A question' if answers else 'Something to fix'} in {stuck.run.project.title}",
         html.P(stuck.problem, id="question", role="alert"),
         html.Div([*answers, afresh, back], className="buttons"),
         hint="The other tabs still show the earlier analysis." if shown else None,
@@ -107,7 +110,7 @@ def _problem(stuck: Stuck, shown: Shown | None) -> html.Section:
     )
 
 
-def _receipt(shown: Shown) -> list[Any]:
+def _receipt(shown: Run) -> list[Any]:
     data = shown.result.data
     reasons = [line.reason for line in data.receipt.left_out]
     links = [
@@ -157,9 +160,9 @@ def _columns(text: TextTable, roles: Roles) -> html.Section:
     return ui.panel("Columns", ui.table(["Column", "Role", "Values in the file"], rows, "words"), hint=hint)
 
 
-def _reading(steps: Steps, text: TextTable) -> list[Any]:
-    given = steps.request.settings.choices
-    found, part = steps.source.choices if steps.source else given, text.parts[0]
+def _reading(run: Run, text: TextTable) -> list[Any]:
+    given = run.project.choices
+    found, part = run.source.choices if run.source else given, text.parts[0]
     controls = []
     if part.sheets:
         sheets = {sheet: sheet for sheet in part.sheets} | {ALL_SHEETS: "All with the same columns"}
@@ -185,7 +188,7 @@ def _reading(steps: Steps, text: TextTable) -> list[Any]:
     )
     forget = ui.button("Undo my changes", "forget", look="link") if given != Choices() else None
     panels = [ui.panel("How the file is read", html.Div(controls, className="fields"), aside=forget)]
-    if statuses := _statuses(steps):
+    if statuses := _statuses(run):
         skipped = counting.no_sale_statuses(found)
         boxes = [
             dmc.Checkbox(label=f"{status} ({count(rows, 'row')})", value=status) for status, rows in statuses.items()

@@ -86,7 +86,12 @@ def register(page: Page) -> None:
         found = findings(workspace)
         result = found.result
         # On a large file, the orders are wound back only for an analyst who has asked for a comparison.
-        if workspace.comparison or result.refit or not result.swept or result.data.receipt.rows <= story.QUICK_ROWS:
+        if (
+            workspace.project.comparison
+            or result.refit
+            or not result.swept
+            or result.data.receipt.rows <= story.QUICK_ROWS
+        ):
             moves, drift = changes.current(workspace)
             found = replace(found, changes=moves, drift=drift)
         return found

@@ -1,0 +1,79 @@
+"""The options that commands share. Each is passed on as the Python keyword of the same name."""
+
+from collections.abc import Callable
+from functools import reduce
+
+import click
+
+from segmentation.shop.choices import ANSWERS, ROLES
+
+Command = Callable[..., None]
+
+
+def _pairs(_context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> dict[str, list[str]]:
+    grouped: dict[str, list[str]] = {}
+    for pair in given:
+        key, equals, value = pair.partition("=")
+        if not equals:
+            raise click.BadParameter(f"write it as {option.metavar}")
+        grouped.setdefault(key.strip(), []).extend([value] if value or option.name == "exclude" else [])
+    return grouped
+
+
+def _names(_context: click.Context, _option: click.Parameter, given: str | None) -> list[str] | None:
+    return None if given is None else [name.strip() for name in given.split(",") if name.strip()]
+
+
+def _options(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
+    return lambda command: reduce(lambda wrapped, option: option(wrapped), reversed(options), command)
+
+
+def _answer(option: str, text: str) -> Callable[[Command], Command]:
+    return click.option(f"--{option.replace('_', '-')}", type=click.Choice(list(ANSWERS[option])), help=text)
+
+
+as_of = click.option("--as-of", metavar="DATE", help="Count recency up to this day. Default: the latest order.")
+settings = _options(
+    click.option("--k", type=int, help="Number of segments, 2 to 10. Default: the suggested one."),
+    click.option("--features", metavar="A,B", callback=_names, help="Default: recency, frequency and monetary."),
+    click.option(
+        "--scaling",
+        type=click.Choice(["log", "standard", "minmax", "none"]),
+        default="log",
+        show_default=True,
+    ),
+    as_of,
+    click.option("--lookback", type=int, metavar="DAYS", help="Count orders and spend in these last days only."),
+)
+meaning = _options(
+    click.option("--accept", is_flag=True, help="Take the proposed reading, and the proposed answer to each question."),
+    click.option("--confirm", metavar="QUESTION", multiple=True, help="Answer that the file is right as it stands."),
+    click.option(
+        "--column", "columns", metavar="ROLE=NAME", multiple=True, callback=_pairs,
+        help=f"Give a column a role; twice for a sum, or ROLE= for none. Roles: {', '.join(ROLES)}.",
+    ),
+    click.option("--currency", metavar="CODE", help="The currency to keep, or the sign to show."),
+    _answer("amount_is", "Whether a row has its own amount, or repeats its order's total."),
+    _answer("zero_is", "Whether customer 0 is any guest, or one customer."),
+    click.option("--count-status", metavar="STATUS", multiple=True, help="Count the rows with this status."),
+    click.option("--skip-status", metavar="STATUS", multiple=True, help="Leave out the rows with this status."),
+    click.option("--exclude", metavar="COLUMN=VALUE", multiple=True, callback=_pairs, help="Leave out these rows."),
+)  # fmt: skip
+spelling = _options(
+    click.option("--sheet", metavar="NAME", help="The sheet of a workbook."),
+    click.option("--encoding", metavar="NAME", help="The encoding of a text file, such as cp1251."),
+    _answer("date_order", "Whether dates have the day, the month or the year first."),
+    _answer("decimal", "The decimal mark."),
+    _answer("overlap", "How to count rows that stand in two files and have no order id."),
+)
+out = click.option("--out", required=True, metavar="DIR", help="The folder to write to.")
+exports = _options(
+    click.option(
+        "--export", metavar="A,B", default="", callback=_names,
+        help="Also write: segments, excel, report, slides, klaviyo, mailchimp, google, meta.",
+    ),
+    click.option("--holdout", type=float, metavar="PERCENT", help="Keep this share of each segment off the lists."),
+    click.option("--segment", "segments", metavar="NAME", multiple=True, help="Write lists for this segment only."),
+    click.option("--phone-country", metavar="CODE", help="For phone numbers that have no country, such as US."),
+)  # fmt: skip
+table = click.option("--table", required=True, metavar="[SCHEMA.]TABLE", help="The table of orders or customers.")

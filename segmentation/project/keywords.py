@@ -1,0 +1,51 @@
+"""Keywords as Python callers write them, as the values that a project holds."""
+
+from collections.abc import Mapping, Sequence
+from datetime import date
+from typing import Any
+
+import pandas as pd
+
+from segmentation.common.formatting import quoted
+from segmentation.errors import SegmentationError
+from segmentation.shop.choices import Choices
+
+Names = str | Sequence[str]
+"""One name may stand for a list of one."""
+
+
+def choices_from(
+    columns: Mapping[str, str | Sequence[str] | None] | None = None,
+    count_status: str | Sequence[str] = (),
+    skip_status: str | Sequence[str] = (),
+    confirm: str | Sequence[str] = (),
+    exclude: Mapping[str, str | Sequence[str]] | None = None,
+    **answers: Any,
+) -> Choices:
+    """`Choices` from keyword arguments, where one name may stand for a list of one."""
+    if len(exclude or {}) > 1:
+        raise SegmentationError("Rows can be left out by one column only. Give several values of the same column.")
+    column, values = next(iter((exclude or {}).items()), (None, ()))
+    return Choices(
+        columns={role: _several(headers) for role, headers in (columns or {}).items()},
+        count_status=_several(count_status),
+        skip_status=_several(skip_status),
+        confirm=_several(confirm),
+        exclude_column=column,
+        exclude_values=_several(values),
+        **answers,
+    )
+
+
+def to_day(value: date | str | None, what: str = "as-of date") -> date | None:
+    try:
+        day = date.fromisoformat(value) if isinstance(value, str) else value
+    except ValueError:
+        raise SegmentationError(
+            f"Write the {what} as year-month-day, such as 2025-12-31, not {quoted(str(value))}."
+        ) from None
+    return None if day is None else pd.Timestamp(day).date()
+
+
+def _several(names: str | Sequence[str] | None) -> tuple[str, ...]:
+    return () if names is None else (names,) if isinstance(names, str) else tuple(map(str, names))

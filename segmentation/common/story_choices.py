@@ -25,20 +25,20 @@ class ToDo(BaseModel):
 
     audience: str = Field(max_length=400)
     """That of an `Action`, so that its size and money follow the data."""
-    text: str = Field("", max_length=MAX_TO_DO)
+    text: str = Field(default="", max_length=MAX_TO_DO)
     """The analyst's own words, if any."""
 
 
 class StoryChoices(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    title: str = Field("", max_length=MAX_TITLE)
-    logo: str = Field("", max_length=2 * MAX_LOGO_BYTES, pattern="^[A-Za-z0-9+/=]*$")
+    title: str = Field(default="", max_length=MAX_TITLE)
+    logo: str = Field(default="", max_length=2 * MAX_LOGO_BYTES, pattern="^[A-Za-z0-9+/=]*$")
     """A PNG in base 64, from `read_logo`."""
-    accent: str = Field(ACCENT, pattern="^#[0-9a-fA-F]{6}$")
+    accent: str = Field(default=ACCENT, pattern="^#[0-9a-fA-F]{6}$")
     leave_out: tuple[str, ...] = ()
     """Names of analyses."""
-    to_do: tuple[ToDo, ...] = Field((), max_length=THINGS_TO_DO)
+    to_do: tuple[ToDo, ...] = Field(default=(), max_length=THINGS_TO_DO)
 
     @field_validator("logo")
     @classmethod

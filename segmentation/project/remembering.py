@@ -16,7 +16,7 @@ from segmentation.project.words import Words
 
 FORMAT_VERSION = 2
 MOST_REMEMBERED = 2000
-REMEMBERED = set("choices features scaling k as_of lookback model refit words since segments".split())
+REMEMBERED = set("choices features scaling k as_of lookback model refit words since segments story".split())
 """The fields of a project that can hold nothing about any one customer."""
 
 

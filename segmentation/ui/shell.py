@@ -21,10 +21,19 @@ from segmentation.ui.jobs import explain
 from segmentation.ui.page import Page, trigger
 from segmentation.ui.server import guard, routes
 from segmentation.ui.server.sessions import Sessions
-from segmentation.ui.views import changes, choose_k, customers, data, export, overview, segments
+from segmentation.ui.views import changes, choose_k, customers, data, export, overview, retention, segments
 from segmentation.ui.workspace import Workspace
 
-VIEWS = (overview, segments, choose_k, customers, changes, data, export)
+VIEWS = (
+    overview,
+    segments,
+    customers,
+    retention,
+    changes,
+    export,
+    choose_k,  # from here on they stand quietly at the right
+    data,
+)
 TITLE = "Customer Segmentation"
 
 _THEME: Any = {

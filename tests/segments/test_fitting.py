@@ -154,7 +154,7 @@ def test_a_constant_feature_is_named_and_left_out_by_default(table):
         (lambda t: t, {"features": []}, "at least one feature"),
         (lambda t: t, {"features": ["age"]}, "no numeric feature “age”"),
         (lambda t: t, {"k": 11}, "from 2 to 10"),
-        (lambda t: t, {"scaling": "robust"}, "log, standard, minmax or none"),
+        (lambda t: t, {"scaling": "robust"}, "'log', 'standard', 'minmax' or 'none'"),
         (lambda t: t, {"as_of": "31/12/2025"}, "year-month-day"),
         (lambda t: pd.concat([t, t.head(1)]), {}, "“C0000” is listed twice"),
         (lambda t: t[["customer_id"]], {}, "no numeric column"),

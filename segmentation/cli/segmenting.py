@@ -22,7 +22,7 @@ from segmentation.errors import SegmentationError
 @click.option("--backtest", is_flag=True, help="Test whether the segments predicted the last 90 days' spending.")
 def fit(files: tuple[str, ...], out: str, export: list[str], backtest: bool, **given: Any) -> None:
     """Find segments in FILE, and write customers.csv, model.json and summary.json."""
-    from segmentation.analyses.backtest.wording import backtest_verdict
+    from segmentation.analyses.backtest.section import verdict
     from segmentation.exports import console, saving
 
     saving.check_exports(export)
@@ -32,7 +32,7 @@ def fit(files: tuple[str, ...], out: str, export: list[str], backtest: bool, **g
     tested, said = None, []
     if backtest:
         try:
-            said = [backtest_verdict(tested := segmentation.backtest(result))]
+            said = [verdict(tested := segmentation.backtest(result))]
         except SegmentationError as why:  # the segments are still worth having
             said = [str(why)]
     click.echo(console.report(result, saving.save(result, out, export, backtest=tested, **campaign), said))

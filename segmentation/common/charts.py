@@ -27,6 +27,22 @@ def ink_on(colour: str) -> str:
     return "#000" if 0.2126 * red + 0.7152 * green + 0.0722 * blue > 0.179 else "#fff"
 
 
+def blend(colour: str, other: str, share: float) -> str:
+    """
+    >>> blend("#000000", "#ffffff", 0.2)
+    '#333333'
+    """
+    parts = ((1 - share) * int(colour[i : i + 2], 16) + share * int(other[i : i + 2], 16) for i in (1, 3, 5))
+    return "#" + "".join(f"{round(part):02x}" for part in parts)
+
+
+def readable(colour: str) -> str:
+    """The colour, darkened until it can be read on white."""
+    while ink_on(colour) == "#000":
+        colour = blend(colour, "#000000", 0.1)
+    return colour
+
+
 def axis(title: str | None = None, **more: Any) -> dict[str, Any]:
     look = {"gridcolor": GRID, "zeroline": False, "fixedrange": True, "automargin": True}
     return look | ({"title": {"text": text(title), "standoff": 8}} if title else {}) | more

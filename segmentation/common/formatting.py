@@ -64,15 +64,7 @@ def _whole_percent(share: float) -> int:
 
 
 def percents(shares: Iterable[float]) -> list[str]:
-    """Shares of one whole. Where whole percentages would not add up to 100, they get a decimal.
-
-    >>> percents([0.756, 0.167, 0.077]), percents([0.756, 0.244])
-    (['75.6%', '16.7%', '7.7%'], ['76%', '24%'])
-    """
-    exact = list(shares)
-    if any(map(math.isnan, exact)) or sum(map(_whole_percent, exact)) == 100:
-        return [percent(share) for share in exact]
-    return ["<0.1%" if 0 < share < 0.0005 else f"{share:.1%}" for share in exact]
+    return [percent(share) for share in shares]
 
 
 def count(amount: float, noun: str) -> str:

@@ -6,7 +6,9 @@ from typing import Any
 from segmentation.common import charts
 from segmentation.common.charts import ACCENT, INK, Figure, axis, text
 from segmentation.common.formatting import SIGNS, shortened
-from segmentation.common.sections import Bars, Heatmap, Lines, Plot, Series, Unit
+from segmentation.common.sections import Bars, Dots, Exhibit, Heatmap, Lines, Plot, Series, Table, Unit
+
+Chart = Bars | Lines | Dots | Plot
 
 _OTHERS = ("#A3ABC2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#7A5C3E")
 _MARKERS = ("circle", "square", "diamond", "triangle-up", "cross")
@@ -14,7 +16,7 @@ MOST_LABELS = 14
 """Past this many columns, their values are read from the axis."""
 
 
-def colours(chart: Bars | Lines, accent: str = ACCENT) -> list[str]:
+def colours(chart: Bars | Lines | Dots, accent: str = ACCENT) -> list[str]:
     """One for each series."""
     return [each.colour or (_OTHERS[(i - 1) % len(_OTHERS)] if i else accent) for i, each in enumerate(chart.series)]
 
@@ -40,20 +42,30 @@ def heat(chart: Heatmap) -> list[list[float | None]]:
     return [[None if value is None else max(0, min(value / top, 1)) for value in row] for row in rows]
 
 
-def height(chart: Bars | Lines | Plot) -> int:
+def is_wide(shown: Exhibit) -> bool:
+    """Whether it needs a row to itself."""
+    if isinstance(shown, Table):
+        return shown.words or len(shown.head) > 5
+    return isinstance(shown, Heatmap) and len(shown.columns) > 6
+
+
+def height(chart: Chart) -> int:
     """In pixels."""
     if isinstance(chart, Plot):
         return chart.height
-    if isinstance(chart, Lines) or chart.upright:
+    if not isinstance(chart, Bars) or chart.upright:
         return 280
     bars = 1 if chart.stacked else len(chart.series)
     return max(140, 30 * (len(chart.series) > 1) + 20 + len(chart.categories) * (12 + 18 * bars))
 
 
-def figure(chart: Bars | Lines | Plot, accent: str = ACCENT) -> Figure:
+def figure(chart: Chart, accent: str = ACCENT) -> Figure:
     if isinstance(chart, Plot):
         return chart.figure
-    plot = _bars(chart, accent) if isinstance(chart, Bars) else _lines(chart, accent)
+    if isinstance(chart, Bars):
+        plot = _bars(chart, accent)
+    else:
+        plot = _lines(chart, accent) if isinstance(chart, Lines) else _dots(chart, accent)
     plot["layout"]["showlegend"] = len(chart.series) > 1
     plot["layout"]["legend"] |= {"traceorder": "normal", "itemclick": False, "itemdoubleclick": False}
     return plot
@@ -100,7 +112,7 @@ def _bars(chart: Bars, accent: str) -> Figure:
 
 def value_range(chart: Bars) -> list[float]:
     """From zero, with room for the labels at the bars' ends."""
-    values = [0.0, *(value for series in chart.series for value in known(series) if value)]
+    values = [0.0, chart.up_to, *(value for series in chart.series for value in known(series) if value)]
     longest = max(len(label) for series in chart.series for label in labels(series, chart.unit))
     room = (max(values) - min(values)) * (0.14 if chart.upright else 0.1 + 0.03 * longest) or 1
     return [min(values) and min(values) - room, max(values) + room]
@@ -132,6 +144,22 @@ def _lines(chart: Lines, accent: str) -> Figure:
     ]
     x = _label_axis(chart.axis, names) if spaced else _value_axis(chart.x_unit, chart.axis) | {"showgrid": False}
     return charts.figure(traces, xaxis=x, yaxis=_value_axis(chart.unit))
+
+
+def _dots(chart: Dots, accent: str) -> Figure:
+    traces = [
+        {"type": "scatter", "mode": "markers", "name": text(series.name), "x": list(x), "y": known(series)}
+        | {"marker": {"color": colour, "size": 5, "opacity": 0.8}, "hoverinfo": "name"}
+        for x, series, colour in zip(chart.x, chart.series, colours(chart, accent), strict=True)
+    ]
+    logged = {"type": "log", "dtick": 1}
+    x, y = (
+        _value_axis(each.unit, each.title) | {"rangemode": "normal"} | (logged if each.log else {})
+        for each in chart.axes
+    )
+    plot = charts.figure(traces, xaxis=x, yaxis=y)
+    plot["layout"]["legend"]["itemsizing"] = "constant"
+    return plot
 
 
 def label_step(count: int) -> int:

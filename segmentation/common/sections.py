@@ -85,6 +85,8 @@ class Bars(Exhibit):
     """One for each category, where there is one series."""
     axis: str = ""
     """What the categories are."""
+    up_to: float = 0
+    """The scale reaches at least this far, so that two charts can share one."""
 
 
 @dataclass(frozen=True)
@@ -115,8 +117,23 @@ class Heatmap(Exhibit):
 
 
 @dataclass(frozen=True)
+class Axis:
+    title: str
+    unit: Unit = NUMBER
+    log: bool = False
+
+
+@dataclass(frozen=True)
+class Dots(Exhibit):
+    x: Sequence[Sequence[float]]
+    """For each series."""
+    series: Sequence[Series]
+    axes: tuple[Axis, Axis]
+
+
+@dataclass(frozen=True)
 class Plot(Exhibit):
-    """Any other Plotly figure. The deck cannot draw it, and shows `stand_in` or nothing."""
+    """Any other Plotly figure. The deck shows `stand_in` or nothing, and so does paper for a figure in 3D."""
 
     figure: Figure
     stand_in: Exhibit | None = None

@@ -21,7 +21,9 @@ def report(result: Segmentation, files: Sequence[Path], more: Sequence[str] = ()
     return text_of(
         [wording.headline(result), wording.scope(result.data)],
         segment_table(result),
-        [wording.verdict(result.swept)] if result.swept and not result.refit else [change_wording.state(result)],
+        [wording.verdict(result.swept), wording.evidence(result.swept)]
+        if result.swept and not result.refit
+        else [change_wording.state(result)],
         receipt_table(result.data, "In the file"),
         [*(result.data.source.notes if result.data.source else ()), *wording.data_cautions(result)],
         summary.get("campaign", {}).get("notes", ()),

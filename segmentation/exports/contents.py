@@ -5,8 +5,11 @@ from contextlib import suppress
 from dataclasses import KW_ONLY, dataclass
 
 from segmentation.analyses.backtest import section as backtest
+from segmentation.analyses.diagnostics import section as diagnostics
+from segmentation.analyses.overview import sources
 from segmentation.analyses.products import profit
 from segmentation.analyses.products import section as products
+from segmentation.analyses.profiles import sections as profiles
 from segmentation.analyses.retention import business
 from segmentation.analyses.retention import section as retention
 from segmentation.common.sections import Section
@@ -44,6 +47,9 @@ ANALYSES = [
     # How the business is doing
     Analysis("business", "How is the business doing?", lambda found: business.section(found.result), tab="retention"),
     # Who the customers are
+    Analysis("shares", "Who the customers are", lambda found: profiles.shares(found.result)),
+    Analysis("picture", "The picture of the segments", lambda found: profiles.picture(found.result)),
+    Analysis("advice", "What each segment needs", lambda found: profiles.advice(found.result)),
     # What they buy
     Analysis("products", "What do they buy?", lambda found: products.section(found.result), has_files=True),
     Analysis(
@@ -60,6 +66,7 @@ ANALYSES = [
     # What to expect
     # What the last campaign earned
     # The appendix
+    Analysis("choice", "Why this many segments", lambda found: diagnostics.section(found.result), appendix=True),
     Analysis(
         "backtest",
         "Do the segments predict who buys?",
@@ -68,6 +75,8 @@ ANALYSES = [
         appendix=True,
         in_summary=lambda found: found.backtest,
     ),
+    Analysis("data", "The data behind the figures", lambda found: sources.receipt(found.result), appendix=True),
+    Analysis("method", "The method", lambda found: sources.method(found.result), appendix=True),
 ]
 
 

@@ -8,6 +8,7 @@ from segmentation.analyses.drift.checks import Drift
 from segmentation.analyses.moves.migration import Changes
 from segmentation.campaigns.campaign import Campaign
 from segmentation.common.sections import Section
+from segmentation.common.story_choices import StoryChoices
 from segmentation.segments.fitting import Segmentation
 
 
@@ -18,6 +19,7 @@ class Findings:
     changes: Changes | None = None
     drift: Drift | None = None
     campaign: Campaign | None = field(default=None, kw_only=True)
+    story: StoryChoices = field(default_factory=StoryChoices, kw_only=True)
     told: dict[str, Section] = field(default_factory=dict, init=False)
     """Each section is worked out once, however many outputs show it."""
 

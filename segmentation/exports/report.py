@@ -1,43 +1,35 @@
-"""`report.html`: the story in one file that needs no network."""
+"""`report.html`: the story in one file that needs no network, and prints to PDF."""
 
+import base64
 from importlib.resources import files
 from pathlib import Path
 
 from jinja2 import Environment, StrictUndefined
 
-from segmentation.analyses.backtest import wording as backtest_wording
-from segmentation.analyses.backtest.figures import gain_curves
-from segmentation.analyses.moves import change_figures, change_wording
-from segmentation.analyses.overview import k_plots, scatter, wording
-from segmentation.analyses.profiles.figures import shares
-from segmentation.analyses.rules.wording import AGREEMENT
-from segmentation.common import charts
-from segmentation.exports.story import Story, largest_moves
+from segmentation.common import charts, plotting
+from segmentation.common.resources import ASSETS
+from segmentation.exports.story import Story
 
 
 def write_report(story: Story, path: Path) -> None:
-    result = story.result
-    axes = result.model.features[:3]
-    plots = {"shares": shares(result), "scatter": scatter.scatter(result, axes, identities=False)}
-    if result.swept:
-        plots |= {"elbow": k_plots.elbow(result), "silhouette": k_plots.silhouette(result)}
-    if story.backtest:
-        plots["gains"] = gain_curves(story.backtest)
-    if story.changes:
-        plots["flow"] = change_figures.flow(story.changes)
+    plots: dict[str, charts.Figure] = {}
+
+    def plot(chart: plotting.Chart) -> str:
+        """The id of the element in which it will be drawn."""
+        plots[name := f"plot-{len(plots)}"] = plotting.figure(chart, story.choices.accent)
+        return name
+
     source = (files(__package__) / "report.html.jinja").read_text("utf-8")
     template = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True).from_string(source)
     page = template.render(
         story=story,
+        plot=plot,
         plots=plots,
-        caption=scatter.caption(result, axes),
+        kind=lambda exhibit: type(exhibit).__name__,
+        plotting=plotting,
+        accent_ink=charts.readable(story.choices.accent),
         config=charts.CONFIG | {"responsive": True, "scrollZoom": False},
         plotly=(files("plotly") / "package_data" / "plotly.min.js").read_text("utf-8"),
-        ink_on=charts.ink_on,
-        largest_moves=largest_moves,
-        change=change_wording,
-        wording=wording,
-        evidence=backtest_wording,
-        agreement=AGREEMENT,
+        font=base64.b64encode((ASSETS / "fonts" / "inter-latin.woff2").read_bytes()).decode(),
     )
     path.write_text(page, encoding="utf-8")

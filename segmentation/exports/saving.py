@@ -63,7 +63,7 @@ def write_report(findings: Findings, folder: Path) -> None:
 
 
 def write_slides(findings: Findings, folder: Path) -> None:
-    from segmentation.exports import slides
+    from segmentation.exports.deck import slides
 
     slides.write_slides(story.tell(findings), folder / "slides.pptx")
 

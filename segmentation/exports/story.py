@@ -1,140 +1,110 @@
-"""What the report and the deck say. Nothing in it names a customer, or the file."""
+"""The one story that the deck, the report and Present tell. Nothing in it names a customer, or the file."""
 
-import contextlib
-import re
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from decimal import Decimal
 
-import numpy as np
-
-from segmentation.analyses.backtest.arithmetic import Backtest, backtest
-from segmentation.analyses.moves import change_wording
-from segmentation.analyses.moves.migration import Changes
+from segmentation.analyses.customers.facts import Facts
 from segmentation.analyses.overview import wording
-from segmentation.analyses.overview.wording import Card
-from segmentation.analyses.rules.wording import RuleLines, rule_lines
 from segmentation.common import progress
-from segmentation.common.formatting import listed
+from segmentation.common.formatting import count, listed, money, quoted
+from segmentation.common.sections import Action, KeyFigure, Section
+from segmentation.common.story_choices import THINGS_TO_DO, TITLE, StoryChoices
 from segmentation.errors import SegmentationError
+from segmentation.exports import contents
 from segmentation.exports.findings import Findings
 from segmentation.segments.fitting import Segmentation
-from segmentation.segments.labelling import plain
-from segmentation.shop import features, vocabulary
-from segmentation.shop.receipt import Receipt
+from segmentation.shop.conditions import any_of
 
-QUICK_ROWS = 1_000_000
-"""Up to this many rows, winding the orders back is quick enough to do without being asked."""
-_MOST_MOVES = 8
-
-_SCALED = {
-    "log": "Long-tailed features were put on a log scale, so that a few huge accounts do not decide the result, "
-    "and then each was given the same spread.",
-    "standard": "Each feature was given the same spread (z-scores).",
-    "minmax": "Each feature was stretched to run from 0 to 1.",
-    "none": "The features were not scaled, so the one with the largest numbers counts most.",
-}
+TO_DO, TO_DO_TITLE = "actions", "What to do next"
+_HOW_MANY = ("", "One thing", "Two things", "Three things")
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
+class Chapter:
+    name: str
+    title: str
+    section: Section
+
+
+@dataclass(frozen=True)
 class Story:
-    result: Segmentation
+    choices: StoryChoices
     headline: str
     scope: str
-    cautions: list[str]
-    cards: list[Card]
-    rules: RuleLines
-    why_k: str
-    backtest: Backtest | None
-    changes: Changes | None
-    receipt_sentence: str
-    receipt: list[tuple[str, ...]]
-    """The heading, then the lines."""
-    method: str
+    bands: list[tuple[str, float]]
+    """Each segment's colour, and its share of the customers."""
+    chapters: list[Chapter]
+    """In the chapter `TO_DO` alone, the section's actions are to be shown."""
+    appendix: list[Chapter]
+    suggestions: list[Action]
+    """Everything that could be done, most urgent first."""
+    currency: str | None
+
+    @property
+    def title(self) -> str:
+        return self.choices.title.strip() or TITLE
+
+    def stakes(self, action: Action) -> list[KeyFigure]:
+        """An action's size and the money involved."""
+        size = KeyFigure("customer" if action.customers == 1 else "customers", f"{action.customers:,}")
+        if action.money is None:
+            return [size]
+        return [size, KeyFigure(action.money_is, money(action.money, self.currency, short=True))]
+
+
+def titles() -> dict[str, str]:
+    """The sections that can be left out, by name, in order."""
+    main, appendix = ({a.name: a.title for a in contents.ANALYSES if a.appendix == last} for last in (False, True))
+    return main | {TO_DO: TO_DO_TITLE} | appendix
+
+
+def check(choices: StoryChoices) -> None:
+    if unknown := [quoted(name) for name in choices.leave_out if name not in titles()]:
+        raise SegmentationError(f"There is no section {listed(unknown, 'or')}. Pick from {', '.join(titles())}.")
 
 
 def tell(findings: Findings) -> Story:
-    result = _anonymous(findings.result)
-    tested = findings.backtest
-    if not tested and result.data.receipt.rows <= QUICK_ROWS:
-        with contextlib.suppress(SegmentationError):  # the data does not allow one
-            tested = backtest(findings.result)
-    progress.step("Writing the story", 0.75)
-    columns = 3 if features.MONETARY in result.data.features else 2
-    return Story(
-        result,
-        wording.headline(result),
-        wording.scope(result.data),
-        change_wording.cautions(result),
-        wording.cards(result),
-        rule_lines(result),
-        _why_k(findings),
-        tested,
-        findings.changes,
-        wording.receipt_sentence(result.data),
-        [row[:columns] for row in [("Receipt", "Rows", "Money"), *wording.receipt_rows(result.data)]],
-        _method(result),
+    result, choices = findings.result, findings.story
+    chapters, appendix, suggestions = list[Chapter](), list[Chapter](), list[Action]()
+    wanted = [each for each in contents.ANALYSES if each.name not in choices.leave_out]
+    for analysis, section in contents.supported(wanted, findings):
+        shown = [each for each in section.exhibits if not each.detail and not each.private]
+        chapter = Chapter(analysis.name, analysis.title, replace(section, exhibits=shown, actions=()))
+        (appendix if analysis.appendix else chapters).append(chapter)
+        suggestions += [action for action in section.actions if action.customers]
+    progress.step("Writing the story", 0.9)
+    suggestions.sort(key=lambda action: (-action.urgency, -(action.money or 0), -action.customers))
+    if suggestions and TO_DO not in choices.leave_out:
+        chapters.append(Chapter(TO_DO, TO_DO_TITLE, _to_do(things_to_do(suggestions, choices), result)))
+    bands = list(zip((segment.colour for segment in result.model.segments), result.segments["share"], strict=True))
+    scope = wording.scope(result.data)
+    return Story(choices, wording.headline(result), scope, bands, chapters, appendix, suggestions, result.currency)
+
+
+def things_to_do(suggestions: list[Action], choices: StoryChoices) -> list[Action]:
+    """The analyst's picks, in their words. The most urgent of the rest stand in for those whose audience is gone."""
+    offered = {action.audience: action for action in reversed(suggestions)}
+    picked = {
+        each.audience: replace(offered[each.audience], text=each.text.strip() or offered[each.audience].text)
+        for each in choices.to_do
+        if each.audience in offered
+    }
+    for action in suggestions:
+        picked.setdefault(action.audience, action)
+    return list(picked.values())[:THINGS_TO_DO]
+
+
+def _to_do(actions: list[Action], result: Segmentation) -> Section:
+    reach = ""
+    if all(action.group for action in actions):
+        with suppress(SegmentationError):  # a group that rests on more than the customers' own facts
+            anyone = Facts(result).count(any_of(action.group.condition for action in actions))
+            everyone = len(result.data.table)
+            reach = f", for {f'{anyone:,} of the' if anyone < everyone else 'all'} {count(everyone, 'customer')}"
+    return Section(
+        f"{_HOW_MANY[len(actions)]} to do now{reach}.",
+        actions=actions,
+        method="Unless the analyst picked others, money that is slipping away comes first, then the chances that the "
+        "figures show, then each segment's standing advice. The money is what is at stake, not a promised gain. "
+        "A customer can be in more than one of the groups.",
     )
-
-
-def short(name: str) -> str:
-    return name if len(name) <= 30 else f"{name[:29]}…"
-
-
-def largest_moves(changes: Changes) -> list[tuple[str, ...]]:
-    """The heading, then the moves that the most customers made."""
-    cells = [(int(i), int(j)) for i, j in np.argwhere(changes.counts) if changes.same[i] != j]
-    cells.sort(key=lambda cell: -changes.counts[cell])
-    rows = [
-        (
-            f"{short(changes.sources[i])} → {short(changes.targets[j])}",
-            f"{changes.counts[i, j]:,}",
-            change_wording.revenue(changes, i, j) or "",
-        )
-        for i, j in cells[:_MOST_MOVES]
-    ]
-    return [row[: 2 if changes.money is None else 3] for row in [("Largest moves", "Customers", "Spent"), *rows]]
-
-
-def _why_k(findings: Findings) -> str:
-    result = findings.result
-    if not result.swept:
-        verdict = f" {change_wording.drift_verdict(findings.drift)}" if findings.drift else ""
-        return change_wording.state(result) + verdict
-    chosen = "" if result.k == result.swept.suggestion.k else f"{result.k} segments were chosen. "
-    return chosen + wording.verdict(result.swept)
-
-
-def _method(result: Segmentation) -> str:
-    measures = listed([plain(feature, features.measure) for feature in result.model.features])
-    logged = any(scale.log_unit for scale in result.model.scales)
-    scaled = _SCALED["standard" if result.model.scaling == "log" and not logged else result.model.scaling]
-    refunds = " Spend is net of refunds." if result.data.from_orders else ""
-    fitted = (
-        f"K-means then found {result.k} centres, and each customer belongs to the nearest."
-        if result.swept
-        else f"Each customer belongs to the nearest of the {result.k} centres that k-means found on earlier data."
-    )
-    return (
-        f"Each customer is described by {measures}.{refunds} {scaled} {fitted} "
-        f"Nobody was removed as an outlier. {wording.MEDIANS} The rules only approximate the segments."
-    )
-
-
-def _anonymous(result: Segmentation) -> Segmentation:
-    """The result with a receipt whose reasons quote nothing from the file but known statuses and currency codes.
-
-    In a row whose cells have slipped, the status or the currency can be someone's address.
-    """
-    receipt = result.data.receipt
-    totals: dict[str, tuple[int, Decimal]] = {}
-    for line in receipt.left_out:
-        title, _, quote = line.reason.partition(": ")
-        known = quote in (*vocabulary.NO_SALE, *vocabulary.REFUNDED) or re.fullmatch("[A-Z]{3}|[$€£¥₹]|", quote)
-        reason = line.reason if known else f"{title}: other"
-        rows, amount = totals.get(reason, (0, Decimal()))
-        totals[reason] = (rows + line.rows, amount + line.amount)
-    if list(totals) == [line.reason for line in receipt.left_out]:
-        return result
-    lines = [(None, receipt.rows_used, receipt.amount_used), *((reason, *total) for reason, total in totals.items())]
-    data = replace(result.data, receipt=Receipt.of(lines))
-    return replace(result, points=replace(result.points, data=data))

@@ -24,7 +24,7 @@ ORDER_ROLES = {
     "profit": "Profit",
     "cost": "Cost",
 }
-TABLE_ROLES = {"recency": "Recency or last order date", "frequency": "Frequency", "monetary": "Monetary"}
+TABLE_ROLES = {"recency": "Recency or last order date", "frequency": "Orders", "monetary": "Spend"}
 CONTACT_ROLES = {
     "email": "E-mail",
     "phone": "Phone",

@@ -10,8 +10,8 @@ MONEY = (MONETARY, PROFIT, AVERAGE_ORDER)
 
 _LABELS = {
     RECENCY: ("Recency", "Days since last order"),
-    FREQUENCY: ("Frequency", "Orders"),
-    MONETARY: ("Monetary", "Spend"),
+    FREQUENCY: ("Orders", "Orders"),
+    MONETARY: ("Spend", "Spend"),
     AVERAGE_ORDER: ("Average order", "Average order"),
     PROFIT: ("Profit", "Profit"),
     TENURE: ("Tenure", "Days since first order"),

@@ -7,7 +7,7 @@ from dash import html
 
 from segmentation.common import plotting
 from segmentation.common.charts import ACCENT
-from segmentation.common.sections import Bars, Cell, Exhibit, Heatmap, KeyFigure, Lines, Plot, Section, Table
+from segmentation.common.sections import Cell, Exhibit, Heatmap, KeyFigure, Section, Table
 from segmentation.exports import contents
 from segmentation.exports.findings import Findings
 from segmentation.ui import components as ui
@@ -64,13 +64,14 @@ def exhibit(shown: Exhibit, accent: str = ACCENT) -> html.Section:
     body: Any
     if isinstance(shown, Table):
         body = ui.table(shown.head, [list(map(_cell, row)) for row in shown.cells], "words" * shown.words)
-        wide = shown.words or len(shown.head) > 5
     elif isinstance(shown, Heatmap):
-        body, wide = _heatmap(shown, accent), len(shown.columns) > 6
+        body = _heatmap(shown, accent)
     else:
-        assert isinstance(shown, Bars | Lines | Plot)
-        body, wide = ui.graph(plotting.figure(shown, accent), plotting.height(shown)), False
-    return ui.panel(shown.title, body, hint=shown.hint, className="wide " * wide + "private" * shown.private)
+        assert isinstance(shown, plotting.Chart)
+        body = ui.graph(plotting.figure(shown, accent), plotting.height(shown))
+    return ui.panel(
+        shown.title, body, hint=shown.hint, className="wide " * plotting.is_wide(shown) + "private" * shown.private
+    )
 
 
 def _heatmap(chart: Heatmap, accent: str) -> html.Div:

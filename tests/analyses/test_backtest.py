@@ -7,7 +7,7 @@ import pytest
 
 from segmentation import SegmentationError, backtest, segment
 from segmentation.analyses.backtest.arithmetic import cut, rfm_score
-from segmentation.analyses.backtest.wording import backtest_verdict
+from segmentation.analyses.backtest.section import verdict
 from segmentation.common.resources import SAMPLE_ORDERS
 
 
@@ -29,7 +29,7 @@ def test_by_hand():
     ]
     # A quarter of the customers brought 80%, and with two groups the Gini is the difference.
     assert (found.gini, found.rfm_score_gini) == pytest.approx((0.55, 0.55))
-    assert "about as well" in backtest_verdict(found)
+    assert "about as well" in verdict(found)
 
 
 def test_nothing_after_the_cut_off_reaches_the_fit(shop):
@@ -50,7 +50,7 @@ def test_nothing_after_the_cut_off_reaches_the_fit(shop):
         == dict(wound_back.segments[["name", "customers"]].to_numpy())
     )
     assert sizes(scrambled.score_groups) == sizes(found.score_groups)
-    assert backtest_verdict(scrambled).startswith("Neither")
+    assert verdict(scrambled).startswith("Neither")
     assert found.gini > 0.3
 
 
@@ -62,7 +62,7 @@ def test_the_cuts_keep_ties_together_as_pandas_ranks_do():
 
 
 def test_the_verdict_admits_when_the_plain_score_wins(shop):
-    assert backtest_verdict(replace(backtest(shop), gini=0.4, rfm_score_gini=0.48)).startswith("The usual RFM score")
+    assert verdict(replace(backtest(shop), gini=0.4, rfm_score_gini=0.48)).startswith("The usual RFM score")
 
 
 def test_it_says_why_it_cannot_apply(rfm_sample):

@@ -91,7 +91,7 @@ def test_where_would_this_customer_land(page):
 
 
 def test_a_click_on_a_point_says_why(page):
-    page.press("Frequency")
+    page.press("Orders")
     point = page.find("#scatter .trace .point")
     ActionChains(page.driver).move_to_element(point).pause(0.4).click().perform()
     assert page.settle().text("#point").split()[2] == "VIP"

@@ -8,7 +8,6 @@ from selenium.webdriver.common.keys import Keys
 
 import segmentation
 from segmentation.analyses.overview import wording
-from segmentation.exports import story
 
 
 def test_lists_follow_the_panel(blank_page, shop, read_csv, tmp_path):
@@ -33,7 +32,7 @@ def test_every_other_file_downloads(page, rfm_sample):
     page.press("Export")
     assert "Klaviyo needs e-mail addresses" in page.text("#export-lists")
     assert openpyxl.load_workbook(page.download("Workbook (Excel)")).sheetnames[1:] == rfm_sample.model.names
-    assert Presentation(page.download("Slides (PPTX)")).slides[0].shapes.title.text == wording.headline(rfm_sample)
+    assert Presentation(page.download("Slides (PPTX)")).slides[0].placeholders[1].text == wording.headline(rfm_sample)
     assert len(json.loads(page.download("Model (JSON)").read_bytes())["segments"]) == 3
     page.type(page.find("#sql-table"), "crm.people").choose(page.find("#sql-dialect"), "BigQuery")
     page.until(lambda: "`people`" in page.text("#sql"))
@@ -41,15 +40,14 @@ def test_every_other_file_downloads(page, rfm_sample):
     assert page.download("Query (SQL)").read_text("utf-8") == expected
 
 
-def test_the_report_opens_offline_with_a_backtest_that_was_on_screen(blank_page, monkeypatch):
-    monkeypatch.setattr(story, "QUICK_ROWS", 100)
+def test_the_report_opens_offline(blank_page):
     page, name = blank_page.start(), "</script><img src=x>"
-    page.type(page.find(".card .name input"), name).tab("Segments").press("Export")
+    page.type(page.find(".card .name input"), name).press("Export")
     page.driver.get(page.download("Report (HTML)").as_uri())
     page.until(
-        lambda: page.js("return document.querySelector('#scatter canvas') && document.querySelector('#gains svg')")
+        lambda: page.js("return document.querySelector('#picture canvas') && document.querySelector('#backtest svg')")
     )
-    assert name in page.text("article h3")
+    assert name in page.text("#advice")
     # The page's policy refuses any request, and says so in the console, which must stay empty.
     assert page.js("return [performance.getEntriesByType('resource').length, document.images.length]") == [0, 0]
 

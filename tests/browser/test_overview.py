@@ -39,13 +39,13 @@ def test_upload_to_downloads_that_match_the_screen(page, shop, read_csv):
 
 def test_features_redraw_the_sweep_and_fall_back_to_fewer_dimensions(page):
     assert round(page.figure("#elbow")[0]["y"][0]) == 600  # 200 customers, three features of variance 1
-    page.press("Frequency")
+    page.press("Orders")
     assert round(page.figure("#elbow")[0]["y"][0]) == 400
     assert page.figure("#scatter")[0]["type"] == "scatter"
     page.press("Recency")
     assert sum(sum(bars["y"]) for bars in page.figure("#scatter")) == 200
 
-    page.press("Monetary")
+    page.press("Spend")
     assert "at least one feature" in page.text("#message")
     assert page.find("input[value=monetary]").is_selected()
     assert page.figure("#scatter")[0]["type"] == "bar"

@@ -75,7 +75,7 @@ def test_profiles_by_hand():
         ["VIP", 3, 0.5, 3600, 1100, 1200],
         ["Regular", 3, 0.5, 9, 2, 3],
     ]
-    assert wording.headline(result) == "VIP customers are 50% of your customers and bring >99% of your revenue."
+    assert wording.headline(result) == "VIPs are 50% of customers and bring >99% of revenue."
 
 
 @settings(max_examples=6)
@@ -142,13 +142,13 @@ def test_blanks_and_infinities_stay_as_not_segmented(table):
 def test_a_constant_feature_is_named_and_left_out_by_default(table):
     result = segment(table.assign(frequency=1), 3)
     assert result.model.features == ("recency_days", "monetary")
-    assert "Frequency" in wording.data_cautions(result)[0]
+    assert "Orders" in wording.data_cautions(result)[0]
 
 
 @pytest.mark.parametrize(
     ("change", "options", "said"),
     [
-        (lambda t: t.assign(frequency=1), {"features": ["frequency", "monetary"]}, "Frequency is constant"),
+        (lambda t: t.assign(frequency=1), {"features": ["frequency", "monetary"]}, "Orders is constant"),
         (lambda t: t.head(3), {"k": 4}, "only 3 distinct customers"),
         (lambda t: t.head(1), {}, "at least two distinct customers"),
         (lambda t: t, {"features": []}, "at least one feature"),
@@ -228,4 +228,4 @@ def test_typed_names_may_take_each_others_place(rfm_sample):
 def test_the_share_of_money_left_out_is_of_the_whole_file_whatever_the_as_of_date():
     rows = [("a", "2025-01-01", 10), ("b", "2025-01-02", 20), (None, "2025-06-01", 25), ("c", "2025-06-02", 45)]
     result = segment(pd.DataFrame(rows, columns=["customer", "date", "amount"]), 2, as_of="2025-01-31")
-    assert wording.data_cautions(result)[0] == "1 row, with 25% of the file's money, is left out: no customer."
+    assert wording.data_cautions(result)[0] == "1 row, with 25% of the money, is not counted. The reason: no customer."

@@ -8,7 +8,7 @@ ADVICE = {
     "Try other features or another scaling.",
     "very uneven groups": "The groups are very uneven in size or spread, and k-means tends to split large ones and "
     "swallow small ones. The log scaling often helps.",
-    "no structure": "These features show no natural gaps. The segments are bands of one crowd: "
+    "no structure": "These features show no natural gaps. The segments are slices of one range of customers: "
     "fine for planning a campaign, but their borders are arbitrary.",
 }
 _FIRM, _LOOSE = 0.85, 0.6

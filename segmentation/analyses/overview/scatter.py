@@ -10,11 +10,13 @@ from numpy.typing import NDArray
 
 from segmentation.common import charts, formatting
 from segmentation.common.charts import Figure
+from segmentation.common.sections import NUMBER, Axis, Dots, Series, Unit
 from segmentation.segments.fitting import Segmentation
 from segmentation.segments.scaling import Scale, Values, fit_scale
 from segmentation.shop import features
+from segmentation.shop.features import MONETARY, RECENCY
 
-MOST_POINTS = 5000
+MOST_POINTS, _MOST_FLAT_POINTS = 5000, 1500
 _FEWEST_PER_SEGMENT = 100
 _LONGEST_LABEL = 14
 _CAMERA = {"eye": {"x": 1.1, "y": -1.97, "z": 0.5}, "center": {"x": 0, "y": 0, "z": -0.23}}
@@ -57,14 +59,14 @@ class Ruler:
         return charts.axis(title, tickvals=self.scale.apply(np.array(ticks)).tolist(), ticktext=labels)
 
 
-def drawn_rows(result: Segmentation) -> NDArray[np.intp]:
+def drawn_rows(result: Segmentation, most: int = MOST_POINTS) -> NDArray[np.intp]:
     """Rows of the customer table to draw: an even spread of everyone, topped up for small segments."""
     rows = result.points.rows
-    if len(rows) <= MOST_POINTS:
+    if len(rows) <= most:
         return rows
-    picked = [_spread(rows, MOST_POINTS)]
+    picked = [_spread(rows, most)]
     for position, profile in enumerate(result.profiles):
-        if 0 < profile.customers * MOST_POINTS < _FEWEST_PER_SEGMENT * len(rows):
+        if 0 < profile.customers * most < _FEWEST_PER_SEGMENT * len(rows):
             picked.append(_spread(rows[result.assigned == position], _FEWEST_PER_SEGMENT))
     return np.unique(np.concatenate(picked))
 
@@ -162,6 +164,38 @@ def scatter(
         "annotations": tags,
     }
     return charts.figure(clouds + centres, scene=scene | view, margin={"l": 0, "r": 0, "t": 0, "b": 0})
+
+
+def flat(result: Segmentation) -> Dots | None:
+    """The picture for slides and paper: recency against spend, or else the first two features."""
+    chosen = result.model.features
+    pair = (RECENCY, MONETARY) if {RECENCY, MONETARY} <= set(chosen) else chosen[:2]
+    if len(pair) < 2:
+        return None
+    rows = drawn_rows(result, _MOST_FLAT_POINTS)
+    values = np.array([result.data.table[feature].to_numpy(float)[rows] for feature in pair])
+    # A true log scale has no place for zero, so it is kept for a long tail where few are lost by it.
+    logs = [
+        bool(Ruler.of(result, feature, column).scale.log_unit and np.mean(column <= 0) < 0.02 and feature != RECENCY)
+        for feature, column in zip(pair, values, strict=True)
+    ]
+    placed = (values[logs] > 0).all(axis=0)
+    clouds = [values[:, placed & (result.labels[rows] == position)].round(4) for position in range(result.k)]
+    x, y = (
+        Axis(features.measure(f), Unit("money", result.currency) if f in features.MONEY else NUMBER, log)
+        for f, log in zip(pair, logs, strict=True)
+    )
+    drawn, everyone = int(placed.sum()), len(result.assigned)
+    return Dots(
+        "Customers by segment",
+        [cloud[0].tolist() for cloud in clouds],
+        [
+            Series(each.name, cloud[1].tolist(), each.colour)
+            for each, cloud in zip(result.model.segments, clouds, strict=True)
+        ],
+        (x, y),
+        hint="Each dot is a customer" + (f": a sample of {drawn:,} of the {everyone:,}." if drawn < everyone else "."),
+    )
 
 
 def histogram(result: Segmentation, feature: str, *, bins: int = 40) -> Figure:

@@ -1,7 +1,11 @@
 """The sentences about a segmentation as a whole, shared by the page, the command line and the report."""
 
 import math
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
+from decimal import Decimal
+
+import pandas as pd
 
 from segmentation.clustering.suggested_k import Suggestion
 from segmentation.common import formatting
@@ -12,10 +16,10 @@ from segmentation.segments.fitting import Segmentation
 from segmentation.segments.labelling import plain
 from segmentation.segments.points import Sweep
 from segmentation.segments.totals import Totals
-from segmentation.shop import features
+from segmentation.shop import features, vocabulary
 from segmentation.shop.customers import Customers
 from segmentation.shop.features import FREQUENCY, MONETARY, RECENCY, RFM
-from segmentation.shop.receipt import LATER
+from segmentation.shop.receipt import LATER, LeftOut
 
 SCALINGS = {
     "log": ("Log, then standard", "Keeps a few huge accounts from taking a segment to themselves."),
@@ -25,7 +29,7 @@ SCALINGS = {
 }
 INERTIA = "Inertia is how far customers lie from their segment's centre. Look for the bend."
 SILHOUETTE = "Silhouette is how clearly segments stand apart, from 0 (they touch) to 1."
-MEDIANS = "Typical figures are medians."
+MEDIANS = "Typical means the median: half are above it, half below."
 LARGE_LOSS = 0.05
 FEW_CUSTOMERS = 100
 
@@ -50,8 +54,6 @@ def cards(result: Totals) -> list[Card]:
     table, currency = result.segments, result.currency
     shares = percents(table["share"])
     revenue_shares = percents(table["revenue_share"]) if "revenue" in table else None
-    shown = [f for f in result.everyone.median if f in RFM and result.standings[0].by_purchases]
-    shown += [feature for feature in result.model.features if feature not in shown]
     return [
         Card(
             segment.name,
@@ -62,10 +64,16 @@ def cards(result: Totals) -> list[Card]:
             shares[i],
             None if profile.revenue is None else money(profile.revenue, currency, short=True),
             revenue_shares[i] if revenue_shares else None,
-            tuple(_typical(feature, profile.median[feature], currency) for feature in shown[:4]),
+            tuple(_typical(feature, profile.median[feature], currency) for feature in typical_features(result)),
         )
         for i, (segment, profile) in enumerate(zip(result.model.segments, result.profiles, strict=True))
     ]
+
+
+def typical_features(result: Totals) -> list[str]:
+    """The few by which a typical customer is described."""
+    usual = [feature for feature in result.everyone.median if feature in RFM and result.standings[0].by_purchases]
+    return list(dict.fromkeys([*usual, *result.model.features]))[:4]
 
 
 def _typical(feature: str, value: float, currency: str | None) -> tuple[str, str]:
@@ -75,16 +83,24 @@ def _typical(feature: str, value: float, currency: str | None) -> tuple[str, str
     return features.amount(feature, value, currency), measure or plain(feature, features.measure)
 
 
+def top_segment(result: Totals) -> pd.Series | None:
+    """The row of the segment that spends most a head, where its share of the revenue means something."""
+    table = result.segments
+    if "revenue" not in table or table["revenue_share"].isna().any():
+        return None
+    top = table.loc[table[f"mean_{MONETARY}"].idxmax()]
+    return top if top["revenue_share"] < 1.005 else None
+
+
 def headline(result: Totals) -> str:
     table = result.segments
-    if "revenue" in table and table["revenue_share"].between(-0.01, 1).all():
-        top = table.loc[table[f"mean_{MONETARY}"].idxmax()]
-        subject = "VIP customers are" if top["name"] == "VIP" else f"The segment “{top['name']}” holds"
-        verb = "bring" if top["name"] == "VIP" else "brings"
-        customers, revenue = percent(top["share"]), percent(top["revenue_share"])
-        return f"{subject} {customers} of your customers and {verb} {revenue} of your revenue."
+    if (top := top_segment(result)) is not None:
+        subject = "VIPs" if top["name"] == "VIP" else f"Those in “{top['name']}”"
+        return (
+            f"{subject} are {percent(top['share'])} of customers and bring {percent(top['revenue_share'])} of revenue."
+        )
     name, share = table.loc[table["customers"].idxmax(), ["name", "share"]]
-    return f"Your customers fall into {result.k} segments. The largest, “{name}”, holds {percent(share)}."
+    return f"The customers fall into {result.k} segments. The largest, “{name}”, holds {percent(share)}."
 
 
 def scope(data: Customers) -> str:
@@ -110,24 +126,41 @@ def verdict(swept: Sweep) -> str:
 def _reason_for(found: Suggestion) -> str:
     start = f"{found.k} is suggested:"
     if found.elbow is None and not found.separate:
-        return f"{start} there are too few distinct customers to show an elbow."
-    if found.k != found.elbow:
-        elbow = f", though the elbow is at {found.elbow}" if found.elbow else ""
-        return f"{start} the silhouette shows clearly separate groups there{elbow}."
-    if found.best_silhouette in (found.k, None):
-        return f"{start} the elbow is there, and the silhouette is highest there too."
+        return f"{start} there are too few distinct customers to tell."
     if found.separate:
-        return (
-            f"{start} the elbow is there, and the groups stand apart. The silhouette prefers {found.best_silhouette}."
-        )
-    return (
-        f"{start} the elbow is there. The silhouette prefers {found.best_silhouette}, "
-        "so these are useful bands of one crowd more than separate crowds."
-    )
+        return f"{start} the customers fall into that many clear groups."
+    return f"{start} more segments add much less. Customers shade from one segment into the next."
+
+
+def evidence(swept: Sweep) -> str:
+    """The verdict's grounds, in the method's terms."""
+    elbow, best = swept.suggestion.elbow, swept.suggestion.best_silhouette
+    first = f"The elbow is at {elbow}" if elbow else "There is no elbow"
+    return first + (f", and the silhouette is highest at {best}." if best else ".")
 
 
 def data_cautions(result: Segmentation) -> list[str]:
     return left_out_cautions(result, result.data)
+
+
+def public_cautions(result: Segmentation) -> list[str]:
+    return left_out_cautions(result, anonymous(result.data))
+
+
+def anonymous(data: Customers) -> Customers:
+    """With a receipt whose reasons quote nothing from the file but known statuses and currency codes.
+
+    In a row whose cells have slipped, the status or the currency can be someone's address.
+    """
+    receipt, totals = data.receipt, dict[str, tuple[int, Decimal]]()
+    for line in receipt.left_out:
+        title, _, quote = line.reason.partition(": ")
+        known = quote in (*vocabulary.NO_SALE, *vocabulary.REFUNDED) or re.fullmatch("[A-Z]{3}|[$€£¥₹]|", quote)
+        reason = line.reason if known else f"{title}: other"
+        rows, amount = totals.get(reason, (0, Decimal()))
+        totals[reason] = (rows + line.rows, amount + line.amount)
+    lines = tuple(LeftOut(reason, *total) for reason, total in totals.items())
+    return replace(data, receipt=replace(receipt, left_out=lines))
 
 
 def left_out_cautions(result: Totals, data: Customers) -> list[str]:
@@ -138,11 +171,11 @@ def left_out_cautions(result: Totals, data: Customers) -> list[str]:
     whole = abs(receipt.amount_used) + sum(abs(line.amount) for line in receipt.left_out)
     share = float(amount / (whole or 1))
     if rows >= LARGE_LOSS * receipt.rows or share >= LARGE_LOSS:
-        worth = f", with {percent(share)} of the file's money," if share else ""
+        worth = f", with {percent(share)} of the money," if share else ""
         reason = max(lost, key=lambda line: line.rows).reason
         found.append(
-            f"{count(rows, 'row')}{worth} {'is' if rows == 1 else 'are'} left out"
-            f"{', mostly' if len(lost) > 1 else ''}: {reason[0].lower()}{reason[1:]}."
+            f"{count(rows, 'row')}{worth} {'is' if rows == 1 else 'are'} not counted. "
+            f"The {'main ' * (len(lost) > 1)}reason: {reason[0].lower()}{reason[1:]}."
         )
     if result.not_segmented:
         why = "they have only refunds" if data.from_orders else "a chosen feature is blank or not a finite number"
@@ -152,10 +185,25 @@ def left_out_cautions(result: Totals, data: Customers) -> list[str]:
         )
     if blank := result.everyone.blank_spend:
         found.append(f"The spend of {count(blank, 'customer')} is blank, so the revenue leaves them out.")
+    found += _refunded(result)
     unused = [f for f in data.features if f not in result.model.features and (f in RFM or not data.from_orders)]
     if constant := [features.label(f) for f in unused if not data.table[f].min() < data.table[f].max()]:
-        found.append(f"Not used, being constant (the same for every customer): {listed(constant)}.")
+        found.append(f"Not used, as it is constant (the same for every customer): {listed(constant)}.")
     return found
+
+
+def _refunded(result: Totals) -> list[str]:
+    """Why a share of the revenue is below 0% or above 100%, or missing."""
+    if (revenue := result.everyone.revenue) is None:
+        return []
+    if revenue < 0:
+        return ["Refunds are larger than sales, so there are no shares of revenue."]
+    return [
+        f"“{name}” got back {money(-profile.revenue, result.currency)} more than it spent. Its share of revenue is "
+        "below zero, so the others add up to more than 100%."
+        for name, profile in zip(result.model.names, result.profiles, strict=True)
+        if profile.revenue and profile.revenue < 0 < revenue
+    ]
 
 
 def receipt_sentence(data: Customers) -> str:

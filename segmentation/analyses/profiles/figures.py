@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from segmentation.analyses.overview import wording
 from segmentation.analyses.overview.scatter import Ruler
 from segmentation.common import charts
 from segmentation.common.charts import Figure, axis
@@ -36,41 +35,3 @@ def boxes(result: Segmentation, feature: str, spread: pd.DataFrame) -> Figure:
         for position, row in known.iterrows()
     ]
     return charts.figure(traces, xaxis=ruler.axis(known.to_numpy().round(), 5), yaxis=segment_axis(result))
-
-
-def shares(result: Segmentation) -> Figure:
-    """Each segment's share of the customers, above its share of the revenue."""
-    table, traces = result.segments, []
-    has_revenue = "revenue" in table and bool((table["revenue_share"] >= 0).all())
-    for position, card in enumerate(wording.cards(result)):
-        parts = [("Customers", table["share"][position], card.share)]
-        if has_revenue and card.revenue_share:
-            parts.append(("Revenue", table["revenue_share"][position], card.revenue_share))
-        rows, sizes, labels = zip(*parts, strict=True)
-        traces.append(
-            {
-                "type": "bar",
-                "orientation": "h",
-                "name": short(card.name),
-                "y": rows,
-                "x": [float(size) for size in sizes],
-                "text": [charts.text(label) for label in labels],
-                "textposition": "inside",
-                "insidetextanchor": "middle",
-                "textangle": 0,
-                "textfont": {"color": charts.ink_on(card.colour), "size": 13},
-                "marker": {"color": card.colour},
-                "hovertemplate": "<b>%{fullData.name}</b><br>%{y}: %{text}<extra></extra>",
-            }
-        )
-    plot = charts.figure(
-        traces,
-        barmode="stack",
-        bargap=0.25,
-        showlegend=True,
-        uniformtext={"minsize": 11, "mode": "hide"},
-        xaxis=axis(visible=False, range=[0, 1]),
-        yaxis=axis(autorange="reversed", ticksuffix=" "),
-    )
-    plot["layout"]["legend"] |= {"traceorder": "normal", "itemclick": False, "itemdoubleclick": False}
-    return plot

@@ -30,7 +30,7 @@ def layout() -> list[Any]:
         html.P(id=CAPTION, **ui.LIVE),
     ]
     return [
-        ui.finding(None, id=FINDING),
+        html.Div(id=FINDING, className="lead"),
         slow_area(CONCERNS),
         slow_area(TABLE),
         ui.panel(
@@ -57,8 +57,10 @@ def register(page: Page) -> None:
     def draw(workspace: Workspace) -> tuple[Any, ...]:
         result = workspace.on_screen().result
         film = lloyd_figures.film(result)
-        verdict = wording.verdict(result.swept) if result.swept else f"The model is frozen at {result.k} segments."
-        return verdict, silhouette_shapes(result), film, film["intro"]
+        verdict, grounds = f"The saved model has {result.k} segments.", None
+        if result.swept:
+            verdict, grounds = wording.verdict(result.swept), html.P(wording.evidence(result.swept))
+        return [ui.finding(verdict), grounds], silhouette_shapes(result), film, film["intro"]
 
     page.slow(
         TAB,

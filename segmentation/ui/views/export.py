@@ -11,7 +11,7 @@ from dash import Input, Output, html
 
 from segmentation.common.formatting import count
 from segmentation.errors import SegmentationError
-from segmentation.exports import saving, story
+from segmentation.exports import saving
 from segmentation.exports.findings import Findings
 from segmentation.ui import components as ui
 from segmentation.ui import sections
@@ -84,17 +84,8 @@ def register(page: Page) -> None:
 
     def with_evidence(workspace: Workspace) -> Findings:
         found = findings(workspace)
-        result = found.result
-        # On a large file, the orders are wound back only for an analyst who has asked for a comparison.
-        if (
-            workspace.project.comparison
-            or result.refit
-            or not result.swept
-            or result.data.receipt.rows <= story.QUICK_ROWS
-        ):
-            moves, drift = changes.current(workspace)
-            found = replace(found, changes=moves, drift=drift)
-        return found
+        moves, drift = changes.current(workspace)
+        return replace(found, changes=moves, drift=drift)
 
     def offer(kind: str, write: Callable[[Findings, Path], object], find: Callable[[Workspace], Findings]) -> None:
         page.download(kind)(lambda workspace, _options, folder: write(find(workspace), folder))

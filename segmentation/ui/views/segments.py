@@ -6,8 +6,8 @@ import pandas as pd
 from dash import Output, html
 
 from segmentation.analyses.profiles import contrasts
-from segmentation.analyses.profiles.figures import boxes, shares
-from segmentation.analyses.profiles.wording import contrast
+from segmentation.analyses.profiles.figures import boxes
+from segmentation.analyses.profiles.sections import shares
 from segmentation.analyses.rules.wording import AGREEMENT, RuleLines, rule_lines
 from segmentation.segments.fitting import Segmentation
 from segmentation.shop import features
@@ -18,13 +18,12 @@ from segmentation.ui.views import segment_purchases
 from segmentation.ui.workspace import Workspace
 
 TAB, TITLE = "segments", "Segments"
-FINDING, SHARES, RULES, PROFILES = "contrast", "shares", "rules", "profiles"
+SHARES, RULES, PROFILES = "shares", "rules", "profiles"
 
 
 def layout() -> list[Any]:
     return [
-        ui.finding(None, id=FINDING),
-        ui.panel("Share of customers and of revenue", ui.graph(id=SHARES, height=150)),
+        html.Div(id=SHARES),
         segment_purchases.layout(),
         ui.panel("Each segment as a rule for your CRM", slow_area(RULES), hint=AGREEMENT),
         slow_area(PROFILES),
@@ -33,10 +32,9 @@ def layout() -> list[Any]:
 
 
 def register(page: Page) -> None:
-    @page.draw(TAB, Output(FINDING, "children"), Output(SHARES, "figure"))
-    def draw(workspace: Workspace) -> tuple[Any, ...]:
-        result = workspace.on_screen().result
-        return contrast(result), shares(result)
+    @page.draw(TAB, Output(SHARES, "children"))
+    def draw(workspace: Workspace) -> html.Div:
+        return sections.render(shares(workspace.on_screen().result))
 
     page.slow(TAB, RULES, rule_lines, _rules)
     page.slow(TAB, PROFILES, contrasts.spreads, _profiles)

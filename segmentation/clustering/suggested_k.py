@@ -10,6 +10,8 @@ SEPARATE = 0.7  # the silhouette from which groups count as clearly separate
 WEAKEST_SEPARATE = 0.5
 # A drop below this share of the inertia at the smallest K is noise, and never makes a sharp elbow.
 NEGLIGIBLE_DROP = 0.005
+# On one crowd of customers the bends wander between 1 and 2.5 from week to week, and the silhouette by about 0.02.
+SHARPER, SHARP, CLEARER = 1.25, 3.0, 0.03
 
 
 @dataclass(frozen=True)
@@ -43,8 +45,13 @@ def _separate(fit: Fit) -> bool:
 
 
 def _elbow(fits: Mapping[int, Fit]) -> int | None:
-    """The K of 3 or more with the largest ratio of its drop in inertia to the next drop."""
+    """The smallest K of 3 or more that no larger one clearly beats. A bend is a drop in inertia over the next drop."""
     drops = {k: fits[k - 1].inertia - fits[k].inertia for k in sorted(fits) if k - 1 in fits}
     floor = NEGLIGIBLE_DROP * fits[min(fits)].inertia
-    ratios = {k: drop / max(drops[k + 1], floor) for k, drop in drops.items() if k >= 3 and k + 1 in drops}
-    return max(ratios, key=ratios.__getitem__, default=None)
+    bends = {k: drop / max(drops[k + 1], floor) for k, drop in drops.items() if k >= 3 and k + 1 in drops}
+    elbow = min(bends, default=None)
+    for k, bend in bends.items():
+        if elbow and bend >= SHARPER * bends[elbow]:
+            clearer = (fits[k].silhouette or 0) - (fits[elbow].silhouette or 0) >= CLEARER
+            elbow = k if clearer or bend >= SHARP else elbow
+    return elbow

@@ -1,40 +1,40 @@
-"""A sentence on each segment and what to do about it. Both come from its figures, never from its name."""
+"""A sentence on each segment and what to do about it. Both come from its standing, never from its name."""
 
 import math
 
 from segmentation.common import formatting
-from segmentation.segments.labelling import LATELY_DAYS, LONG_AGO_DAYS, Standing, trait
+from segmentation.segments.descriptions import trait
+from segmentation.segments.standing import LATELY_DAYS, LONG_AGO_DAYS, Standing
 from segmentation.shop.features import FREQUENCY, MONETARY, RECENCY
 
 
 def sentence(standing: Standing) -> str:
     if not standing.own.customers:
         return "Nobody is in this segment."
-    if not standing.by_purchases:
-        ranked = sorted(standing.apart, key=lambda feature: -abs(standing.apart[feature]))[:3]
-        return f"Beside other customers: {formatting.listed([trait(f, standing.apart[f]) for f in ranked])}."
-    text = formatting.listed([part for part in (_when(standing), _how_often(standing), _how_much(standing)) if part])
-    return f"{text[:1].upper()}{text[1:]}."
+    parts = [_when(standing), _how_often(standing), _how_much(standing)] if standing.by_purchases else []
+    if text := formatting.listed([part for part in parts if part]):
+        return f"{text[:1].upper()}{text[1:]}."
+    ranked = sorted(standing.apart, key=lambda feature: -abs(standing.apart[feature]))[:3]
+    return f"Beside other customers: {formatting.listed([trait(standing, feature) for feature in ranked])}."
 
 
 def action(standing: Standing) -> str:
     if not standing.by_purchases:
         return "Test an offer made for this group"
-    valuable = standing.top_spender or (standing.spend == "higher" and standing.median(FREQUENCY) != 1)
-    away = standing.quiet or standing.median(RECENCY) > LONG_AGO_DAYS
-    if away and valuable:
+    if standing.away and standing.valuable:
         return "Win back in person: they were worth a lot"
-    if standing.lapsed:
-        return "Win back once, then mail less"
     if standing.top_spender:
         return "Reward: early access, no discount needed"
+    if standing.lapsed or standing.longest_away:
+        return "Win back once, then mail less"
     if standing.newcomers:
         return "Welcome: guide them to their next order"
-    if standing.median(FREQUENCY) == 1:
+    if standing.mostly_once:
         return "Prompt a second order"
-    if standing.recent and standing.above_usual(FREQUENCY):
+    if standing.recent and standing.frequent:
         return "Keep close: loyalty perks and referrals"
-    return "Remind: prompt the next order" if away else "Grow: suggest the next product"
+    silent = standing.away or standing.median(RECENCY) > LONG_AGO_DAYS
+    return "Remind: prompt the next order" if silent else "Grow: offer something they have not tried"
 
 
 def _when(standing: Standing) -> str | None:
@@ -51,10 +51,11 @@ def _how_often(standing: Standing) -> str | None:
     orders = standing.median(FREQUENCY)
     if math.isnan(orders):
         return None
-    if orders <= 1:
-        return "mostly ordered once" if orders == 1 else "mostly have no order in the period"
-    often = orders >= 4 and standing.above_usual(FREQUENCY)
-    return "ordered often" if often else "ordered more than once"
+    if orders < 1:
+        return "mostly have no order in the period"
+    if standing.repeats:
+        return "ordered often" if orders >= 4 and standing.frequent else "ordered more than once"
+    return "mostly ordered once" if standing.mostly_once else "placed few orders"
 
 
 def _how_much(standing: Standing) -> str | None:

@@ -13,12 +13,13 @@ from segmentation import clustering
 from segmentation.common.formatting import count
 from segmentation.errors import SegmentationError
 from segmentation.intake.digests import conceal
-from segmentation.segments import advice, colours, labelling, profiles
-from segmentation.segments.labelling import NOT_SEGMENTED, Standing
+from segmentation.segments import advice, colours, labelling
+from segmentation.segments.labelling import NOT_SEGMENTED
 from segmentation.segments.model import Baseline, Model, Segment, distribution
 from segmentation.segments.points import MAX_K, Points, Sweep
 from segmentation.segments.profiles import Profile
 from segmentation.segments.scaling import Values
+from segmentation.segments.standing import Standing
 from segmentation.segments.totals import Totals, standings_of
 from segmentation.shop.customers import Customers
 from segmentation.shop.features import MONETARY, ORDER_FEATURES, RECENCY, RFM
@@ -127,12 +128,14 @@ class Segmentation(Totals):
         return replace(self, model=self.model.edit(self.model.position(segment), name, action))
 
     def _why_not_segmented(self) -> pd.Categorical:
-        needed = [RECENCY] if self.data.from_orders else list(self.model.features)
+        needed = [RECENCY, *self.model.features] if self.data.from_orders else self.model.features
+        needed = list(dict.fromkeys(needed))
         rows = np.flatnonzero(self.labels == self.k)
         codes = np.full(len(self.labels), -1, np.int8)
         codes[rows] = self.data.table[needed].iloc[rows].isna().to_numpy().argmax(axis=1)
         reasons = [f"{feature} is blank or not a finite number" for feature in needed]
-        return pd.Categorical.from_codes(codes, [REFUNDS_ONLY] if self.data.from_orders else reasons)
+        reasons[0] = REFUNDS_ONLY if self.data.from_orders else reasons[0]
+        return pd.Categorical.from_codes(codes, reasons).remove_unused_categories()
 
 
 def fit(swept: Sweep, k: int | None = None) -> Segmentation:
@@ -209,5 +212,4 @@ def _segmentation(
 
 
 def _profiles(points: Points, assigned: NDArray[np.int8], k: int) -> tuple[Profile, ...]:
-    table = points.data.table
-    return tuple(profiles.profile(table, points.profiled, points.rows[assigned == i]) for i in range(k))
+    return tuple(points.profile(points.rows[assigned == i]) for i in range(k))

@@ -12,7 +12,7 @@ from segmentation.clustering.suggested_k import Suggestion, suggest
 from segmentation.common import progress
 from segmentation.common.formatting import count, listed, number, quoted
 from segmentation.errors import SegmentationError
-from segmentation.segments.profiles import Profile, profile
+from segmentation.segments.profiles import Profile, habits, profile, shop_gap
 from segmentation.segments.scaling import SCALINGS, Scale, Scaling, Values, fit_scale
 from segmentation.shop import features
 from segmentation.shop.customers import Customers
@@ -46,7 +46,18 @@ class Points:
 
     @cached_property
     def everyone(self) -> Profile:
-        return profile(self.data.table, self.profiled, self.rows)
+        return self.profile(self.rows)
+
+    @cached_property
+    def shop_gap(self) -> float | None:
+        return shop_gap(self.data.table) if self.data.from_orders and not self.data.lookback else None
+
+    @cached_property
+    def _habits(self) -> dict[str, NDArray[np.bool_]]:
+        return habits({feature: self.data.table[feature].to_numpy() for feature in self.profiled}, self.shop_gap)
+
+    def profile(self, rows: NDArray[np.intp]) -> Profile:
+        return profile(self.data.table, self.profiled, rows, self._habits)
 
     @cached_property
     def mean_and_spread(self) -> tuple[Values, Values]:

@@ -1,14 +1,19 @@
 """What the customers in each segment are like, in real units."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from segmentation.shop.features import MONETARY
+from segmentation.shop.features import FREQUENCY, MONETARY, RECENCY, TENURE
+from segmentation.shop.rhythm import past_due
+
+NEW_FOR_DAYS = 90
+ONCE, REPEAT, NEWCOMER, LATE = "once", "repeat", "newcomer", "late"
 
 
 @dataclass(frozen=True)
@@ -21,12 +26,39 @@ class Profile:
     revenue: float | None
     blank_spend: int = 0
     """The customers whom `revenue` leaves out."""
+    shares: dict[str, float] = field(default_factory=dict)
+    """The share of the group that has each of the `habits`."""
 
 
-def profile(table: pd.DataFrame, features: Sequence[str], rows: NDArray[np.intp]) -> Profile:
+def habits(columns: Mapping[str, Any], shop_gap: float | None) -> dict[str, Any]:
+    """Who has each habit that the columns can show. They may be arrays, or sqlglot's columns for a warehouse."""
+    if FREQUENCY not in columns:
+        return {}
+    orders, silent, known = columns[FREQUENCY], columns.get(RECENCY), columns.get(TENURE)
+    found = {ONCE: (orders >= 1) & (orders <= 1), REPEAT: orders > 1}
+    if silent is None:
+        return found
+    if known is not None:  # within a look-back, one order can also be an old customer's
+        found[ONCE] = (orders <= 1) & (known <= silent)
+        if shop_gap is not None:
+            found[LATE] = found[REPEAT] & past_due(silent, known - silent, orders, shop_gap)
+    return found | {NEWCOMER: found[ONCE] & (silent <= NEW_FOR_DAYS)}
+
+
+def shop_gap(table: pd.DataFrame) -> float | None:
+    """The repeat buyers' median days between orders, from a table that counts all of their orders."""
+    orders, span = table[FREQUENCY].to_numpy(), (table[TENURE] - table[RECENCY]).to_numpy()
+    repeat = (orders > 1) & (span > 0)
+    return _median(span[repeat] / (orders[repeat] - 1)) if repeat.any() else None
+
+
+def profile(
+    table: pd.DataFrame, features: Sequence[str], rows: NDArray[np.intp], habits: Mapping[str, NDArray[np.bool_]]
+) -> Profile:
     """
-    >>> profile(pd.DataFrame({"monetary": [10, 20, 60, 99]}), ["monetary"], np.arange(3))
-    Profile(customers=3, median={'monetary': 20.0}, mean={'monetary': 30.0}, revenue=90.0, blank_spend=0)
+    >>> found = profile(pd.DataFrame({"monetary": [10, 20, 60, 99]}), ["monetary"], np.arange(3), {})
+    >>> found.median, found.mean, found.revenue
+    ({'monetary': 20.0}, {'monetary': 30.0}, 90.0)
     """
     median, mean, revenue, blank = {}, {}, None, 0
     for feature in features:
@@ -40,7 +72,8 @@ def profile(table: pd.DataFrame, features: Sequence[str], rows: NDArray[np.intp]
         if feature == MONETARY:
             revenue = total if len(values) or not len(rows) else math.nan
             blank = len(rows) - len(values)
-    return Profile(len(rows), median, mean, revenue, blank)
+    shares = {habit: int(has[rows].sum()) / max(len(rows), 1) for habit, has in habits.items()}
+    return Profile(len(rows), median, mean, revenue, blank, shares)
 
 
 def _median(values: NDArray[np.float64]) -> float:

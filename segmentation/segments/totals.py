@@ -8,10 +8,10 @@ from functools import cached_property
 import pandas as pd
 
 from segmentation.segments import advice
-from segmentation.segments.labelling import Standing
 from segmentation.segments.model import Model
 from segmentation.segments.profiles import Profile
 from segmentation.segments.scaling import Values
+from segmentation.segments.standing import Standing
 
 
 @dataclass(frozen=True, eq=False, repr=False)

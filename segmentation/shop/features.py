@@ -1,5 +1,7 @@
 """The features that the product knows by name. Any other numeric column keeps its own header."""
 
+from collections.abc import Callable
+
 from segmentation.common import formatting
 
 RECENCY, FREQUENCY, MONETARY = RFM = ("recency_days", "frequency", "monetary")
@@ -26,6 +28,17 @@ def label(feature: str) -> str:
 def measure(feature: str) -> str:
     """What the feature's values are, as on an axis."""
     return _LABELS[feature][1] if feature in _LABELS else label(feature)
+
+
+def plain(feature: str, title: Callable[[str], str] = label) -> str:
+    """A feature's name inside a sentence: without its unit, and in lower case unless it is an acronym.
+
+    >>> plain("Annual_Income (k$)"), plain("NPS score")
+    ('annual income', 'NPS score')
+    """
+    written = title(feature)
+    words = (written.partition("(")[0] or written).split()
+    return " ".join(word if word.isupper() and len(word) <= 4 else word.lower() for word in words)[:40]
 
 
 def amount(feature: str, value: float, currency: str | None) -> str:

@@ -3,8 +3,10 @@
 import math
 from dataclasses import replace
 
+import sqlglot
+
 from segmentation.segments.fitting import Segmentation, named_segments
-from segmentation.segments.profiles import Profile
+from segmentation.segments.profiles import Profile, habits
 from segmentation.segments.totals import Totals, standings_of
 from segmentation.shop.features import MONETARY
 from segmentation.warehouse import sql, steps
@@ -28,6 +30,9 @@ def _profiles(fitted: Segmentation, customers: Remote) -> tuple[tuple[Profile, .
     features, profiled, k = fitted.data.features, fitted.points.profiled, fitted.k
     columns = [steps.stored(features)[feature] for feature in profiled]
     figures = [f"{figure}(CAST({column} AS DOUBLE))" for figure in ("MEDIAN", "AVG") for column in columns]
+    named = {feature: sqlglot.column(column) for feature, column in zip(profiled, columns, strict=True)}
+    tests = habits(named, fitted.points.shop_gap)
+    figures += [f"COUNT(CASE WHEN {test.sql()} THEN 1 END)" for test in tests.values()]
     revenue = "COALESCE(SUM(CAST(monetary AS DECIMAL(38, 6))), 0)" if MONETARY in profiled else "NULL"
     unknown = "COUNT(*) - COUNT(monetary)" if MONETARY in profiled else "0"
     place = sql.nearest_sql(fitted.model, features, [str(i) for i in range(k + 1)])
@@ -40,7 +45,9 @@ def _profiles(fitted: Segmentation, customers: Remote) -> tuple[tuple[Profile, .
     for placed, position, size, money, blank_spend, *values in rows:
         numbers = [math.nan if value is None else float(value) for value in values]
         median, mean = (dict(zip(profiled, numbers[start:], strict=False)) for start in (0, len(profiled)))
-        found[placed, position] = Profile(size, median, mean, None if money is None else float(money), blank_spend)
+        shares = {habit: having / size for habit, having in zip(tests, numbers[2 * len(profiled) :], strict=True)}
+        total = None if money is None else float(money)
+        found[placed, position] = Profile(size, median, mean, total, blank_spend, shares)
     blank = dict.fromkeys(profiled, math.nan)
     nobody = Profile(0, blank, blank, 0.0 if MONETARY in profiled else None)
     segments = tuple(found.get((True, i), nobody) for i in range(k))

@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 from sklearn.datasets import make_blobs
 
 from segmentation.clustering import Fit, sweep
@@ -41,6 +42,32 @@ def test_one_huge_account_is_not_a_separate_group():
 
 def test_noise_in_the_flat_tail_is_no_elbow():
     assert suggest(made_up([100, 50, 20, 15, 14, 13.99, 14.01, 13], [0.5] * 7)).elbow == 3
+
+
+def test_a_slightly_sharper_bend_further_on_is_no_reason_for_more_segments():
+    # The bends are 1.75 at K=3 and 1.9 at K=4.
+    assert suggest(made_up([100, 50, 36, 28, 23.8, 21], [0.45, 0.37, 0.41, 0.36, 0.35])).k == 3
+
+
+def test_a_sharper_bend_counts_where_the_groups_also_stand_further_apart():
+    inertias = [100, 60, 46, 34, 29, 25]
+    assert suggest(made_up(inertias, [0.34, 0.36, 0.40, 0.4, 0.4])).k == 4
+    assert suggest(made_up(inertias, [0.34, 0.36, 0.37, 0.4, 0.4])).k == 3
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_suggestion_holds_as_one_crowd_gains_a_few_customers(seed):
+    chance = np.random.default_rng(seed)
+    orders = chance.geometric(0.35, 1500)
+    crowd = np.log1p([chance.exponential(12 / orders), orders * 2, orders * chance.lognormal(0.5, 0.7, 1500)]).T
+    crowd /= crowd.std(axis=0)
+    assert {suggest(sweep(crowd[:size])).k for size in range(1200, 1501, 100)} == {3}
+
+
+@pytest.mark.parametrize("groups", [4, 5, 7])
+def test_overlapping_groups_are_still_counted(groups):
+    corners = 4.5 * np.eye(groups)
+    assert suggest(sweep(make_blobs(600, centers=corners, random_state=groups)[0])).k == groups
 
 
 def test_sweeps_that_end_early():

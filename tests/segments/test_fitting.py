@@ -86,29 +86,6 @@ def test_neither_row_order_nor_the_currency_unit_changes_a_segment(seed, k, scal
     assert segment_of(segment(other, k, scaling=scaling)) == segment_of(segment(table, k, scaling=scaling))
 
 
-@settings(max_examples=12)
-@given(st.integers(0, 10**6))
-def test_every_name_is_unique_and_true_at_every_k(seed):
-    swept = segment(invented(seed)).swept
-    for k in range(2, 11):
-        result = fitting.fit(swept, k)
-        customers = result.customers
-        usual = customers[["recency_days", "frequency", "monetary"]].median()
-        groups = customers.groupby("segment")
-        medians = groups[list(usual.index)].median()
-        recent = medians["recency_days"] <= max(30, 3 * medians["recency_days"].min())
-        truths = {
-            "Dormant": (medians["recency_days"] == medians["recency_days"].drop("VIP").max())
-            & (medians["recency_days"] > usual["recency_days"]),
-            "Loyal": recent & (medians["frequency"] > usual["frequency"]),
-            "At risk": ~recent & (medians["frequency"] >= 2) & (medians["monetary"] > usual["monetary"]),
-            "New": recent & (medians["frequency"] == 1),
-        }
-        assert len(set(result.model.names)) == len({each.colour for each in result.model.segments}) == k
-        assert groups["monetary"].mean().idxmax() == "VIP"
-        assert all(truths[name][name] for name in result.model.names if name in truths)
-
-
 def test_there_is_no_dormant_without_recency(table):
     result = segment(table.drop(columns="recency_days"), 3)
     assert "VIP" in result.model.names

@@ -96,7 +96,7 @@ def test_a_name_that_stops_being_true_is_noticed_and_not_kept():
 
     model = segmentation.segment(table(15), 5).model
     assert model.names[1] == "Loyal"
-    frozen = score(model, table(45))
+    frozen = score(model, table(150))
     assert change_wording.cautions(frozen) == ["The name “Loyal” no longer fits its customers. Give a name that does."]
     refitted = segmentation.refit(frozen)
     assert refitted.model.names == [model.names[0], "At risk", *model.names[2:]]
@@ -136,3 +136,17 @@ def test_two_long_gone_segments_do_not_swap_names_over_a_few_days():
     model = segmentation.segment(table(303, 300), 4).model
     assert segmentation.segment(table(330, 333), 4).model.names != model.names
     assert segmentation.refit(segmentation.score(model, table(330, 333))).model.names == model.names
+
+
+@pytest.mark.parametrize("typed", ["Core", "At risk"])
+def test_a_typed_name_stays_with_its_heir_when_the_name_under_it_no_longer_holds(typed):
+    def table(days):
+        groups = [(5, 30, 5000), (days, 12, 900), (days * 2, 3, 400), (400, 1, 20), (20, 1, 30)]
+        rows = [(r + i % 3, f, m + i) for r, f, m in groups for i in range(20)]
+        return pd.DataFrame(rows, columns=["recency_days", "frequency", "monetary"])
+
+    fitted = segmentation.segment(table(15), 5)
+    assert fitted.model.names[1:3] == ["Loyal", "Regular"]
+    model = fitted.edit("Loyal", name="Fans", action="Call").edit("Regular", name=typed).model
+    refitted = segmentation.refit(score(model, table(90))).model
+    assert (refitted.names[:3], refitted.segments[1].action) == (["VIP", "Fans", typed], "Call")

@@ -15,8 +15,9 @@ from segmentation.analyses.overview import wording
 from segmentation.common import charts, progress
 from segmentation.common.scratch import PrivateFolder
 from segmentation.segments.fitting import Segmentation
-from segmentation.segments.labelling import NOT_SEGMENTED, plain
+from segmentation.segments.labelling import NOT_SEGMENTED
 from segmentation.shop import features
+from segmentation.shop.features import plain
 
 ROWS_A_SHEET = 1_048_576 - 1
 _BATCH = 2_000

@@ -6,7 +6,7 @@ from typing import Literal, get_args
 
 from segmentation.segments.descriptions import describe
 from segmentation.segments.standing import Standing
-from segmentation.shop.features import FREQUENCY, MONETARY, RECENCY, RFM, plain  # noqa: F401
+from segmentation.shop.features import FREQUENCY, MONETARY, RECENCY, RFM
 
 Kind = Literal["VIP", "Dormant", "Regular", "Loyal", "At risk", "New"]
 VIP, DORMANT, REGULAR, LOYAL, AT_RISK, NEW = KINDS = get_args(Kind)

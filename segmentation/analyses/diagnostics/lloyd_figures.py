@@ -12,8 +12,8 @@ from segmentation.common import charts
 from segmentation.common.charts import ACCENT, INK
 from segmentation.common.formatting import count, listed, number
 from segmentation.segments.fitting import Segmentation
-from segmentation.segments.labelling import plain
 from segmentation.segments.scaling import Scale, Values
+from segmentation.shop.features import plain
 
 CUSTOMERS = 300
 

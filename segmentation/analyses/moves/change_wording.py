@@ -11,9 +11,10 @@ from segmentation.analyses.overview import wording
 from segmentation.common import formatting
 from segmentation.common.formatting import count, listed, money, percent, quoted
 from segmentation.segments.fitting import Segmentation
-from segmentation.segments.labelling import VIP, plain
+from segmentation.segments.labelling import VIP
 from segmentation.segments.refitting import untrue_names
 from segmentation.shop import features
+from segmentation.shop.features import plain
 
 REVENUE = "Money is what those customers have spent, as the Overview counts it; for the vanished, as last known."
 SHIFT = "A shift is the share of customers that has crossed a level. One past its mark calls for a refit."

@@ -5,8 +5,8 @@ from segmentation.common import formatting
 from segmentation.common.formatting import count, listed, money, percent
 from segmentation.common.sections import Section, Table
 from segmentation.segments.fitting import Segmentation
-from segmentation.segments.labelling import plain
 from segmentation.shop import features
+from segmentation.shop.features import plain
 
 _SCALED = {
     "log": "Figures with a long tail go on a log scale, so that a few huge accounts do not decide the result. "

@@ -13,12 +13,11 @@ from segmentation.common.formatting import count, listed, money, percent, percen
 from segmentation.intake.counting import OTHER_CURRENCY
 from segmentation.intake.values.cells import TOTALS
 from segmentation.segments.fitting import Segmentation
-from segmentation.segments.labelling import plain
 from segmentation.segments.points import Sweep
 from segmentation.segments.totals import Totals
 from segmentation.shop import features, vocabulary
 from segmentation.shop.customers import Customers
-from segmentation.shop.features import FREQUENCY, MONETARY, RECENCY, RFM
+from segmentation.shop.features import FREQUENCY, MONETARY, RECENCY, RFM, plain
 from segmentation.shop.receipt import LATER, LeftOut
 
 SCALINGS = {

@@ -6,10 +6,9 @@ from segmentation.analyses.overview import scatter, wording
 from segmentation.common.formatting import count, money, percent
 from segmentation.common.sections import SHARE, Action, Bars, Cell, Plot, Section, Series, Table
 from segmentation.segments.fitting import Segmentation
-from segmentation.segments.labelling import plain
 from segmentation.shop import features
 from segmentation.shop.conditions import Group, compare
-from segmentation.shop.features import MONETARY
+from segmentation.shop.features import MONETARY, plain
 
 
 def group_of(name: str) -> Group:

@@ -5,9 +5,8 @@ from dataclasses import dataclass
 from segmentation.analyses.rules.rules import Condition, find_rules
 from segmentation.common.formatting import money, percent
 from segmentation.segments.fitting import Segmentation
-from segmentation.segments.labelling import plain
 from segmentation.shop import features
-from segmentation.shop.features import FREQUENCY, MONETARY, RECENCY, TENURE
+from segmentation.shop.features import FREQUENCY, MONETARY, RECENCY, TENURE, plain
 
 AGREEMENT = "Match is the customers in both the rule and the segment, out of those in either."
 

@@ -24,7 +24,8 @@ from segmentation.warehouse import steps
 from segmentation.warehouse.cells import CastCells
 from segmentation.warehouse.dialects import Steps, with_steps
 from segmentation.warehouse.engine import Remote
-from segmentation.warehouse.table_roles import NUMBERS, Look
+from segmentation.warehouse.table_profile import NUMBERS
+from segmentation.warehouse.table_roles import Look
 
 SAMPLE = 100_000
 

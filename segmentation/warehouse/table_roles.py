@@ -3,21 +3,18 @@
 import re
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
 
 from segmentation.common.formatting import quoted
 from segmentation.common.scratch import PrivateFolder
 from segmentation.errors import Question, SegmentationError, Unmapped
-from segmentation.intake.files.text_table import SAMPLE_ROWS, TextTable
+from segmentation.intake.files.text_table import TextTable
 from segmentation.intake.roles import columns
+from segmentation.intake.roles.profile import Profile
 from segmentation.shop.choices import SUMMED_ROLES, Choices
-from segmentation.shop.vocabulary import BLANKS
 from segmentation.warehouse.cells import Kind, text_sql
 from segmentation.warehouse.dialects import table_sql
 from segmentation.warehouse.engine import Engine
-
-NUMBERS = ("integer", "decimal", "float")
-_LONGEST_VALUE = 80
+from segmentation.warehouse.table_profile import NUMBERS, TableProfile
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,27 +26,12 @@ class Look(TextTable):
     kinds: dict[str, Kind]
 
     @cached_property
-    def sample(self) -> dict[str, list[str]]:
-        """Each column's values come back counted and sorted, so that no order can be put together from them."""
-        shown = [header for header in self.headers if self.kinds[header] != "other"]
-        cells = ", ".join(f"SUBSTRING({text_sql(h)}, 1, {_LONGEST_VALUE}) AS c{i}" for i, h in enumerate(shown))
-        places = " UNION ALL ".join(f"SELECT {i} AS place" for i in range(len(shown)))
-        value = f"CASE place {' '.join(f'WHEN {i} THEN c{i}' for i in range(len(shown)))} END"
-        counted = f"""SELECT place, {value}, COUNT(*) FROM (SELECT {cells} FROM {self.table} LIMIT {SAMPLE_ROWS}) AS top
-            CROSS JOIN ({places}) AS places GROUP BY 1, 2 ORDER BY 1, 2"""
-        sample: dict[str, list[str]] = {header: [] for header in self.headers}
-        for place, cell, rows in self.engine.rows(counted) if shown else ():
-            if cell and cell.lower() not in BLANKS:
-                sample[shown[place]] += [cell] * rows
-        return sample
+    def profile(self) -> Profile:
+        return TableProfile(self.engine, self.table, self.kinds)
 
     def values(self, header: str, most: int = 500) -> dict[str, int]:
         counted = f"SELECT COALESCE(LOWER({text_sql(header)}), ''), COUNT(*) FROM {self.table} GROUP BY 1"
         return dict(self.engine.rows(f"{counted} ORDER BY 2 DESC, 1 LIMIT {most}"))
-
-    def _on_top_rows(self, query: str, a: str, b: str) -> tuple[Any, ...]:
-        top = f"(SELECT {text_sql(a)} AS a, {text_sql(b)} AS b FROM {self.table} LIMIT {SAMPLE_ROWS}) AS top"
-        return self.engine.rows(query.format(top))[0]
 
     def holds_days(self, header: str) -> bool:
         """Engines guess at any other spelling of a date, and take 03/04 for March."""

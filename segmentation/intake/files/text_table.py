@@ -1,25 +1,21 @@
-"""The table of text that the files make together, and a sample of each column."""
+"""The table of text that the files make together, and the door to its cells."""
 
-import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 import pyarrow as pa
 
-from segmentation.common.database import Database, literal, name
+from segmentation.common.database import Database, name
 from segmentation.common.formatting import count, listed, quoted
 from segmentation.common.scratch import PrivateFolder
 from segmentation.errors import Doubt, SegmentationError
-from segmentation.intake.roles.headings import is_known
-from segmentation.shop.vocabulary import BLANKS, squash
+from segmentation.intake.roles.file_profile import FileProfile
+from segmentation.intake.roles.profile import Profile
+from segmentation.shop.vocabulary import squash
 
 EXPORT_AGAIN = "Export the orders or customers again, as CSV or Excel."
-SAMPLE_ROWS = 2000
-_TOP_ROWS = 50_000
-_TESTED = 200
 _BROKEN_SHARE = 0.01
 
 
@@ -39,7 +35,7 @@ class Part:
 
 @dataclass(frozen=True, eq=False)
 class TextTable:
-    """A table with no `parts` stays in its warehouse, and is judged by its `sample` alone."""
+    """A table with no `parts` stays in its warehouse, and is judged by its `profile` alone."""
 
     paths: tuple[Path, ...]
     parts: tuple[Part, ...]
@@ -92,9 +88,16 @@ class TextTable:
                     "Open together only files of the same kind of export."
                 )
 
-    def connect(self) -> Database:
-        """A new database with the view `text`: the `file` number, then tidied cells, NULL where empty."""
-        database = Database()
+    def connect(self, only: Iterable[str] | None = None) -> Database:
+        """A new database with the view `text`: the `file` number, then tidied cells, NULL where empty.
+
+        Each column in the view slows every query a little, so name the `only` headers that are needed.
+        """
+        return self._view(self.headers if only is None else only, _tidied)
+
+    def _view(self, headers: Iterable[str], cell_sql: Callable[[str], str]) -> Database:
+        database, wanted = Database(), set(headers)
+        keys = {i: key for i, (key, header) in enumerate(_keyed(self.headers).items()) if header in wanted}
         selects = []
         for number, part in enumerate(self.parts):
             scan, columns = part.rows, [f"c{i}" for i in range(len(part.headers))]
@@ -102,88 +105,38 @@ class TextTable:
                 scan, columns = f"part_{number}", [name(column) for column in part.rows.column_names]
                 database.register(scan, part.rows)
             own = dict(zip(_keyed(part.headers), columns, strict=True))
-            texts = [f"CAST({own.get(key, 'NULL')} AS VARCHAR)" for key in _keyed(self.headers)]
-            cells = ", ".join(f"{_tidied(text)} AS c{i}" for i, text in enumerate(texts))
+            texts = {i: f"CAST({own.get(key, 'NULL')} AS VARCHAR)" for i, key in keys.items()}
+            cells = ", ".join(f"{cell_sql(text)} AS c{i}" for i, text in texts.items())
             selects.append(f"SELECT CAST({number} AS SMALLINT) AS file, {cells} FROM {scan}")
         database.run(f"CREATE TEMP VIEW text AS {' UNION ALL '.join(selects)}")
         return database
 
-    @cached_property
-    def _profile(self) -> dict[str, tuple[list[str], int]]:
-        rows, profile = self._sampled(list(self.headers), f"LIMIT {_TOP_ROWS}")
-        # A sorted file may leave its customers or refunds blank for a long way.
-        if rows == _TOP_ROWS and (late := [h for h in self.headers if not profile[h][1] and is_known(h)]):
-            profile |= self._sampled(late, "")[1]
-        return profile
-
-    def _sampled(self, headers: list[str], limit: str) -> tuple[int, dict[str, tuple[list[str], int]]]:
-        # Rows are drawn by their hash, so that their order does not matter.
-        cells = [self.cell(header) for header in headers]
-        rows, *found = self.connect().row(
-            f"""SELECT count(*), {", ".join(f"min_by({c}, draw, {SAMPLE_ROWS}), count({c})" for c in cells)} FROM (
-                SELECT hash({", ".join(cells)}) AS draw, {", ".join(f"{_filled(c)} AS {c}" for c in cells)}
-                FROM (FROM text {limit})
-            )"""
-        )
-        return rows, {header: (found[2 * i] or [], found[2 * i + 1]) for i, header in enumerate(headers)}
+    def top_cells(self, rows: int) -> dict[str, pa.Array]:
+        """Each column's tidied cells. Laid end to end, a thousand columns are tidied by one expression."""
+        database = self._view(self.headers, str)
+        top = database.arrow(f"SELECT * EXCLUDE (file) FROM text LIMIT {rows}")
+        chunks = [chunk for column in top.columns for chunk in column.chunks]
+        database.register("long", pa.table({"cell": pa.chunked_array(chunks, pa.string()).combine_chunks()}))
+        cells = database.arrow(f"SELECT {_tidied('cell')} FROM long").column(0).combine_chunks()
+        return {header: cells.slice(i * len(top), len(top)) for i, header in enumerate(self.headers)}
 
     @cached_property
-    def sample(self) -> dict[str, list[str]]:
+    def profile(self) -> Profile:
+        return FileProfile(self)
+
+    @property
+    def sample(self) -> Mapping[str, list[str]]:
         """Some filled cells of each column, in no telling order."""
-        return {header: values for header, (values, _) in self._profile.items()}
-
-    @cached_property
-    def filled(self) -> dict[str, int]:
-        """How many cells of each column are filled, among the rows that the sample is drawn from."""
-        if not self.parts:
-            return {header: len(values) for header, values in self.sample.items()}
-        return {header: cells for header, (_, cells) in self._profile.items()}
+        return self.profile.sample
 
     def mostly(self, header: str, test: Callable[[str], bool], share: float = 0.5) -> bool:
-        values = self.sample[header]
-        values = values[:: max(1, len(values) // _TESTED)]
-        return sum(map(test, values)) > share * len(values)
-
-    def repeats(self, headers: tuple[str, ...], share: float = 0.02) -> bool:
-        """Whether these columns repeat their values on more than a share of all rows, or one stray row."""
-        rows, different = len(self.sample[headers[0]]), len(set(self.sample[headers[0]]))
-        if self.parts:
-            cells = [self.cell(header) for header in headers]
-            rows, different = self.connect().row(
-                f"SELECT count(*), count(DISTINCT hash({', '.join(cells)})) FROM text WHERE {_filled(cells[0])} NOTNULL"
-            )
-        return bool(rows - different > (max(1, share * rows) if share else 0))
-
-    def settles(self, header: str, other: str, characters: int = 200) -> bool:
-        """Whether, among the top rows, a value of one column nearly always comes with one start of the other."""
-        pairs, values = self._on_top_rows(
-            f"""SELECT COUNT(*), COUNT(DISTINCT a) FROM (
-                SELECT DISTINCT LOWER(a) AS a, LOWER(SUBSTRING(b, 1, {characters})) AS b FROM {{}}
-                WHERE a <> '0' AND b <> '0'
-            ) AS pairs""",
-            header,
-            other,
-        )
-        return bool(pairs <= 1.25 * values)
-
-    def _on_top_rows(self, query: str, a: str, b: str) -> tuple[Any, ...]:
-        cells = f"{_filled(self.cell(a))} AS a, {_filled(self.cell(b))} AS b"
-        return self.connect().row(query.format(f"(SELECT {cells} FROM text LIMIT {_TOP_ROWS})"))
-
-    def differ(self, headers: list[str], value_sql: Callable[[str], str]) -> bool:
-        """Whether these columns disagree on any row."""
-        if not self.parts:
-            return len({tuple(self.sample[header]) for header in headers}) > 1
-        first, *others = (value_sql(self.cell(header)) for header in headers)
-        disagree = " OR ".join(f"{first} IS DISTINCT FROM {other}" for other in others)
-        return bool(self.connect().rows(f"SELECT 1 FROM text WHERE {disagree} LIMIT 1"))
+        return self.profile[header].mostly(test, share)
 
     def values(self, header: str, most: int = 500) -> dict[str, int]:
         """The commonest values of a whole column, in lower case, with their rows. Blank is ''."""
         value = f"COALESCE(lower({self.cell(header)}), '')"
-        return dict(
-            self.connect().rows(f"SELECT {value}, count(*) FROM text GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT {most}")
-        )
+        counted = f"SELECT {value}, count(*) FROM text GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT {most}"
+        return dict(self.connect([header]).rows(counted))
 
 
 def _tidied(cell: str) -> str:
@@ -193,12 +146,6 @@ def _tidied(cell: str) -> str:
     suspect += f" OR strlen({cell}) <> length({cell})"
     tidy = rf"""regexp_replace(nfc_normalize(trim({cell})), '^''(''*[=+@-])|^="([^"]*)"$', '\1\2')"""
     return f"CASE WHEN {suspect} THEN NULLIF({tidy}, '') ELSE {cell} END"
-
-
-def _filled(cell: str) -> str:
-    # With a list of words in each, DuckDB's time grows with the square of the number of columns.
-    blank = "|".join(map(re.escape, [*BLANKS, "inf", "-inf", "-"]))
-    return f"CASE WHEN NOT regexp_full_match(lower({cell}), {literal(blank)}) THEN {cell} END"
 
 
 def _keyed(headers: tuple[str, ...]) -> dict[str, str]:

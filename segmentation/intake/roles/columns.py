@@ -54,7 +54,7 @@ def _holds_orders(text: TextTable, given: Roles, as_orders: Roles, as_table: Rol
     priced = "price" in as_orders or any("spen" not in header.lower() or dated == 2 for header in amounts)
     if not summed_up and (dated in (0, 1) or (priced and dated is not None)):
         return True
-    return text.repeats(as_orders["customer"]) if "customer" in as_orders else priced and not summed_up
+    return text.profile.repeats(as_orders["customer"]) if "customer" in as_orders else priced and not summed_up
 
 
 def check_roles(text: TextTable, roles: Roles) -> None:

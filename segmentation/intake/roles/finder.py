@@ -9,7 +9,7 @@ from segmentation.intake.counting import status_word
 from segmentation.intake.files.text_table import TextTable
 from segmentation.intake.roles import headings
 from segmentation.intake.roles.vendors import VENDORS, Vendor
-from segmentation.intake.values.dates import day_shaped, day_text_sql, is_day
+from segmentation.intake.values.dates import day_shaped, is_day
 from segmentation.intake.values.numbers import is_number
 from segmentation.shop import vocabulary as words
 from segmentation.shop.choices import CONTACT_ROLES, ROLES, Roles
@@ -53,7 +53,7 @@ class Finder:
                 {header: f"{header}: {'; '.join(self.text.sample[header][:3])}" for header in headers},
             )
             for role, headers in self.rivals.items()
-            if self.text.differ(headers, day_text_sql if role == "date" else str)
+            if self.text.profile.differ(headers)
         ]
 
     def take(self, role: str, headers: list[str], most: int = 1) -> None:
@@ -103,7 +103,9 @@ class Finder:
             names = self.named("customer", ranks=range(3, 4)) or self.named("name", ranks=range(1))
             emails = self.named("email", _is_email, ranks=range(1))
             for other in (emails or names)[:1]:
-                if not self.text.settles(ids[0], other) or (is_reference and not self.text.settles(other, ids[0])):
+                if not self.text.profile.determines(ids[0], other) or (
+                    is_reference and not self.text.profile.determines(other, ids[0])
+                ):
                     self.ask_between("customer", [other, ids[0]])
         self.take("customer", ids)
         self.take("customer", self.named("customer", lambda value: " " not in value, ranks=range(3, 4)))
@@ -112,7 +114,7 @@ class Finder:
         emails = self.named("email", _is_email)
         emails = emails or [h for h in self.spare(_is_email) if not headings.fits(headings.SOMEONE_ELSES, h)]
         names = self.named("customer", ranks=range(3, 4))
-        if not (emails and names and self.text.filled[emails[0]] < 0.8 * self.text.filled[names[0]]):
+        if not (emails and names and self.text.profile[emails[0]].filled < 0.8 * self.text.profile[names[0]].filled):
             self.take("customer", emails)
         self.take("customer", names or self.named("customer", lambda value: " " not in value, ranks=range(4, 5)))
         first, last = self.named("first_name")[:1], self.named("last_name")[:1]
@@ -135,7 +137,7 @@ class Finder:
         self.order_id()
         self.customer_by_contact()
         if "customer" not in self.roles and "date" in self.roles:
-            self.take("customer", [header for header in self.called("id") if self.text.repeats((header,))])
+            self.take("customer", [header for header in self.called("id") if self.text.profile.repeats((header,))])
         if "order" not in self.roles:
             self.take("order", [*filter(self.keeps_to_one_order, self.called("id", "num", "number"))])
             self.take("order", [*filter(self.joins_lines, self.called("no", "nr", "ref", "reference"))])
@@ -152,20 +154,22 @@ class Finder:
         if "order" in self.roles:  # the checks below read the file
             return
         ids = [h for h in spare_columns(self.text, self.roles) if headings.rank("order", h) in (0, 1)]
-        usual = 0.8 * max((self.text.filled[header] for header in ids), default=0)
-        ids = self.named("order", ranks=range(2), where=lambda header: self.text.filled[header] >= usual)
+        usual = 0.8 * max((self.text.profile[header].filled for header in ids), default=0)
+        ids = self.named("order", ranks=range(2), where=lambda header: self.text.profile[header].filled >= usual)
         if len(ids) > 1:  # one of them may number the lines
             self.take("order", [header for header in ids if self.joins_lines(header)])
         self.take("order", ids or self.named("order", _is_order_id))
         self.take("order", [h for h in self.called("name") if self.text.mostly(h, lambda value: value[0] == "#")])
 
     def joins_lines(self, header: str) -> bool:
-        return self.text.repeats((header,)) and self.keeps_to_one_order(header)
+        return self.text.profile.repeats((header,)) and self.keeps_to_one_order(header)
 
     def keeps_to_one_order(self, header: str) -> bool:
         """Whether each of a column's values has one date and one customer."""
-        days = all(self.text.settles(header, day, len("2025-12-31")) for day in self.roles.get("date", ()))
-        return days and all(self.text.settles(header, customer) for customer in self.roles.get("customer", ()))
+        days = all(self.text.profile.determines(header, day) for day in self.roles.get("date", ()))
+        return days and all(
+            self.text.profile.determines(header, customer) for customer in self.roles.get("customer", ())
+        )
 
     def currencies(self) -> list[str]:
         if named := self.named("currency", _is_code):
@@ -239,7 +243,7 @@ class Finder:
             only_a_name = (
                 found and headings.rank("customer", found[0]) != 3 and not self.text.mostly(found[0], _is_email)
             )
-            if only_a_name and self.text.repeats(found, share=0):
+            if only_a_name and self.text.profile.repeats(found, share=0):
                 del self.roles["customer"]  # two people may share a name
         days = self.named("recency", lambda value: is_number(value) or is_day(value), ranks=range(2))
         self.take("recency", days or self.named("recency", day_shaped))
@@ -249,7 +253,11 @@ class Finder:
         if self.roles.get("monetary"):
             self.currency("monetary")
         first = self.text.headers[0]
-        if first in self.spare(_is_code) and "customer" not in self.roles and not self.text.repeats((first,), share=0):
+        if (
+            first in self.spare(_is_code)
+            and "customer" not in self.roles
+            and not self.text.profile.repeats((first,), share=0)
+        ):
             self.take("customer", [first])
 
     def contacts(self) -> None:
@@ -260,7 +268,7 @@ class Finder:
         self.take("consent", self.named("consent", or_blank=True, where=self.is_answer) or self.like_consent(), 3)
         self.take("opt_out", self.named("opt_out", or_blank=True), 3)
         phones = [h for h in spare_columns(self.text, self.roles) if headings.rank("phone", h) in (0, 1)]
-        self.take("phone", sorted(filter(self.text.filled.get, phones), key=lambda h: -self.text.filled[h]))
+        self.take("phone", sorted(filter(self.text.sample.get, phones), key=lambda h: -self.text.profile[h].filled))
         for role in CONTACT_ROLES:
             if role not in ("email", "consent", "opt_out"):
                 self.take(role, self.named(role))

@@ -241,6 +241,15 @@ def rank(role: str, header: str) -> int | None:
     return next((position for position, pattern in enumerate(HEADERS[role]) if fits(pattern, header)), None)
 
 
+def names(role: str, header: str) -> bool:
+    """Whether a header plainly says that its column has a role."""
+    return role in HEADERS and rank(role, header) is not None
+
+
+def in_cents(header: str) -> bool:
+    return fits(IN_CENTS, header)
+
+
 def is_known(header: str) -> bool:
     return len(header) > 1 and any(rank(role, header) is not None for role in HEADERS)
 

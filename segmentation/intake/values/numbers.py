@@ -42,6 +42,19 @@ def decimal_mark_of(text: str) -> str | None:
     return fitting[0] if len(fitting) == 1 else None
 
 
+def to_float(text: str, decimal: str) -> float:
+    """A cell's number, or NaN. It serves to judge a column: what is counted is read by `number_sql`.
+
+    >>> to_float("(1.234,50 €)", "comma"), to_float("$1,234.50", "point"), to_float("20%", "point")
+    (-1234.5, 1234.5, 20.0)
+    """
+    mark = "." if (decimal_mark_of(text) or decimal) == "point" else ","
+    digits = re.sub(rf"[A-Za-z]\.|[^0-9{mark}]", "", text).replace(",", ".")
+    if not (is_number(text) and re.fullmatch(r"\d+\.?\d*|\.\d+", digits)):
+        return float("nan")
+    return -float(digits) if re.search(rf"\(|(?<![.,])[{_MINUS}]", text) else float(digits)
+
+
 def fits_sql(cell: str, decimal: str) -> str:
     pattern = SPELLINGS[decimal].replace("'", "''")
     return f"regexp_full_match({cell}, '{pattern}')"

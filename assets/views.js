@@ -1,4 +1,4 @@
-// What the scatter, the film and the grid do without asking the server.
+// What the scatter and the film do without asking the server.
 window.dash_clientside = window.dash_clientside || {};
 
 window.dash_clientside.scatter = (() => {
@@ -43,29 +43,5 @@ window.dash_clientside.film = {
       !goesOn,
       goesOn ? "Pause" : "Play",
     ];
-  },
-};
-
-window.dash_clientside.grid = {
-  // Rows come from a route of our own: Dash's callback for them holds one request, and loses any that overlap.
-  async filter(_columns, words, segment, unusual) {
-    const page = window.segmentation;
-    const grid = await window.dash_ag_grid.getApiAsync("grid");
-    const tools = [["search", "contains", words?.trim()], ["segment", "equals", segment], ["unusual", "equals", unusual && "yes"]];
-    const filters = Object.fromEntries(tools.filter((tool) => tool[2]).map(([field, type, filter]) => [field, { type, filter }]));
-    grid.setGridOption("datasource", {
-      async getRows({ startRow, endRow, sortModel, filterModel, successCallback, failCallback }) {
-        const query = (page.gridQuery = { sortModel, filterModel: { ...filterModel, ...filters } });
-        const answer = await page.post(`rows/${page.analysis}`, { query, startRow, endRow }).catch(() => ({ error: page.BROKE_OFF }));
-        if (answer.error) {
-          page.tell(answer.error);
-          return failCallback();
-        }
-        successCallback(answer.rows, answer.count);
-        if (query !== page.gridQuery) return;
-        window.dash_clientside.set_props("count", { children: answer.said });
-        window.dash_clientside.set_props("download-found", { "data-options": JSON.stringify({ query }) });
-      },
-    });
   },
 };

@@ -130,7 +130,7 @@ def measure(path: Path, folder: Path, downloads: dict[str, str]) -> dict[str, fl
             if tab == "Customers":
                 timed(
                     "Sort the grid",
-                    click(".ag-header-cell[col-id=c4] .ag-header-cell-label"),
+                    click(".ag-header-cell[col-id=monetary] .ag-header-cell-label"),
                     f"{_FIRST_CELL} && {changed(_FIRST_CELL)}",  # the cell is blank while its page loads
                 )
         timed(None, click("#export-tool input[value=google]"))

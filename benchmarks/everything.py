@@ -25,7 +25,8 @@ def in_python(path: Path, table: Path | None, folder: Path, exports: dict[str, s
     import sklearn.cluster  # noqa: F401
 
     import segmentation
-    from segmentation.analyses.customers.directory import Directory
+    from segmentation.analyses.customers.facts import Facts
+    from segmentation.analyses.customers.listing import Listing
     from segmentation.analyses.diagnostics import choices_of_k, suitability
     from segmentation.analyses.moves import past_segments
     from segmentation.analyses.overview import scatter
@@ -58,12 +59,9 @@ def in_python(path: Path, table: Path | None, folder: Path, exports: dict[str, s
     timed("Back-test", lambda: segmentation.backtest(result))
     timed("Table of K, with stability", lambda: choices_of_k.options(result))
     timed("Shape warning", lambda: suitability.concerns(result.points.scaled, result.swept.fits, 3))
-    directory = timed("Open the grid", lambda: Directory(result))
-    query = {
-        "filterModel": {"search": {"type": "contains", "filter": "12"}},
-        "sortModel": [{"colId": "c2", "sort": "asc"}],
-    }
-    timed("A searched, sorted page", lambda: (directory.count(query), directory.page(query, 0, 100)))
+    facts = timed("Open the grid", lambda: Facts(result))
+    listing = Listing.asked(facts, {"words": "12", "sort": [{"colId": "recency_days", "sort": "asc"}]})
+    timed("A searched, sorted page", lambda: (facts.count(listing.condition), listing.block(0, 100)))
     frozen = timed("Score, beyond reading", lambda: scoring.place(result.model, result.data))
     timed("Drift", lambda: segmentation.drift(frozen))
     timed("Who moved", lambda: segmentation.compare(frozen, since="2025-11-30").table)

@@ -6,9 +6,13 @@ from typing import Any
 from dash import html
 
 from segmentation.analyses.customers.facts import Facts
+from segmentation.analyses.customers.listing import Listing
 from segmentation.errors import SegmentationError
 from segmentation.shop.conditions import Group
 from segmentation.ui.workspace import Workspace
+
+LISTED: dict[str, Any] = {"data-listed": ""}
+"""Props for a `components.button` on the Customers tab. Its value is then what the grid lists: see `listed`."""
 
 
 def opens(group: Group) -> dict[str, Any]:
@@ -19,6 +23,10 @@ def opens(group: Group) -> dict[str, Any]:
 def link(text: Any, group: Group, look: str = "link", **props: Any) -> html.Button:
     props = {"title": f"List these customers: {group.title}"} | opens(group) | props
     return html.Button(text, className=f"button {look}", **props)
+
+
+def listed(workspace: Workspace, value: str) -> Group:
+    return Listing.asked(facts(workspace), json.loads(value)).group
 
 
 def facts(workspace: Workspace) -> Facts:

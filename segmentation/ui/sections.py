@@ -11,6 +11,7 @@ from segmentation.common.sections import Cell, Exhibit, Heatmap, KeyFigure, Sect
 from segmentation.exports import contents
 from segmentation.exports.findings import Findings
 from segmentation.ui import components as ui
+from segmentation.ui import groups
 from segmentation.ui.jobs import Job
 from segmentation.ui.page import Page, slow_area
 from segmentation.ui.workspace import Workspace
@@ -89,4 +90,5 @@ def _heatmap(chart: Heatmap, accent: str) -> html.Div:
 
 
 def _cell(cell: Cell) -> Any:
-    return ui.segment_name(cell.text, cell.colour) if cell.colour else cell.text
+    said = ui.segment_name(cell.text, cell.colour) if cell.colour else cell.text
+    return groups.link(said, cell.group, "group") if cell.group else said

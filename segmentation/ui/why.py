@@ -5,8 +5,8 @@ from typing import Any
 
 from dash import html
 
+from segmentation.analyses.customers import wording
 from segmentation.analyses.customers.membership import place
-from segmentation.analyses.customers.wording import placement
 from segmentation.segments.fitting import Segmentation
 from segmentation.segments.labelling import NOT_SEGMENTED
 from segmentation.shop import features
@@ -18,12 +18,18 @@ def of_row(result: Segmentation, row: int) -> list[Any]:
     title = html.B(f"Customer {customer['customer_id']}", className="private")
     if result.labels[row] == result.k:
         return [title, html.P(f"{NOT_SEGMENTED}: {customer['not_segmented_because']}.")]
-    return [title, *of_values(result, customer)]
+    return [title, *verdict(result, customer), _comparison(result, customer)]
 
 
-def of_values(result: Segmentation, values: Mapping[str, Any]) -> list[Any]:
+def verdict(result: Segmentation, values: Mapping[str, Any]) -> list[Any]:
     placed = place(result.model, values)
-    names, both = ui.segment_names(result), (placed.segment, placed.runner_up)
+    name = ui.segment_names(result)[placed.segment]
+    return [html.P(name, className="verdict"), html.P(wording.reason(result, values, placed))]
+
+
+def _comparison(result: Segmentation, values: Mapping[str, Any]) -> html.Div:
+    placed = place(result.model, values)
+    both = (placed.segment, placed.runner_up)
     rows = [
         [
             features.measure(f),
@@ -34,8 +40,4 @@ def of_values(result: Segmentation, values: Mapping[str, Any]) -> list[Any]:
         ]
         for f in result.model.features
     ]
-    return [
-        html.P(names[placed.segment], className="verdict"),
-        html.P(placement(result.model, placed)),
-        ui.table(["Feature", "This one", *(f"Typical {result.model.names[i]}" for i in both)], rows),
-    ]
+    return ui.table(["Figure", "This one", *(f"Typical {result.model.names[i]}" for i in both)], rows)

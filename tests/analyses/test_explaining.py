@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 
 from segmentation import SegmentationError, segment
-from segmentation.analyses.customers.directory import Directory
-from segmentation.analyses.customers.membership import place, unusual
+from segmentation.analyses.customers.membership import place, typed_figures, unusual
+from segmentation.analyses.customers.wording import reason
 from segmentation.analyses.diagnostics import choices_of_k, lloyd_figures
 from segmentation.analyses.diagnostics.wording import holds
 from segmentation.analyses.profiles import contrasts
@@ -44,6 +44,15 @@ def test_only_the_far_customer_is_unusual():
     spends = [*np.linspace(0, 10, 50), *np.linspace(1000, 1010, 50), 1100]
     result = segment(pd.DataFrame({"monetary": spends}), 2, scaling="none")
     assert result.customers["monetary"][unusual(result)].tolist() == [1100]
+    said = reason(result, {"monetary": 1100}, place(result.model, {"monetary": 1100}))
+    assert said.startswith("Unusual")
+    assert "1,100 spent, against 1,005" in said
+
+
+def test_typed_figures_must_be_possible():
+    assert typed_figures({"monetary": "-2500.00", "frequency": 2, "age": "-"}) == {"monetary": -2500, "frequency": 2}
+    with pytest.raises(SegmentationError, match="Recency cannot be below 0"):
+        typed_figures({"recency_days": -50})
 
 
 def test_rules_are_written_as_they_were_measured():
@@ -64,22 +73,3 @@ def test_the_film_runs_from_the_start_to_rest_with_falling_inertia(shop):
     ]
     inertias = frames[-1]["inertia"][0]["y"][1:]
     assert inertias == sorted(inertias, reverse=True)
-
-
-@pytest.mark.parametrize(
-    ("filters", "ids"),
-    [
-        ({}, "abcdef"),
-        ({"search": {"type": "contains", "filter": " fr"}}, "cde"),
-        ({"search": {"type": "contains", "filter": "'); --%"}}, ""),
-        ({"c1": {"type": "equals", "filter": "vip"}, "c2": {"type": "lessThan", "filter": 12}}, "de"),
-        ({"c2": {"type": "inRange", "filter": 2, "filterTo": 10}}, "bcd"),
-        ({"c3": {"type": "blank"}}, "f"),
-        ({"c3": {"type": "notContains", "filter": "r"}}, "abf"),
-    ],
-)
-def test_the_directory_filters_and_sorts(six, filters, ids):
-    directory, query = Directory(six), {"filterModel": filters, "sortModel": [{"colId": "c2", "sort": "asc"}]}
-    assert directory.count(query) == len(ids)
-    assert "".join(directory.matching(query)["customer_id"]) == ids
-    assert "".join(row["c0"] for row in directory.page(query, 1, 3)) == ids[1:3]

@@ -17,7 +17,7 @@ ORDERS = pd.DataFrame(
     ],
     columns=["customer_id", "order_date", "amount", "Customer Name", "Billing Country"],
 )
-BOUGHT = pd.DataFrame({"customer_id": ["9", "9", "10", "gone"], "gift": ["Mug", "Pen", "Mug", "Hat"]})
+BOUGHT = pd.DataFrame({"position": [1, 1, 0], "gift": ["Mug", "Pen", "Mug"]})  # the largest spender is first
 
 
 @pytest.fixture(scope="module")
@@ -47,7 +47,7 @@ def ids(facts, condition="true", order=(("customer_id", False),)):
         ("gift = 'mug' and not gift = 'Pen'", ["10"]),
         ("gift is null", ["2", "100"]),
         ("visits > 1", ["9"]),
-        ("unusual", []),
+        ("came_back = 'no' and not unusual", ["2", "100"]),
     ],
 )
 def test_conditions_on_anything_known(facts, condition, expected):

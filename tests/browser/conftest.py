@@ -96,6 +96,17 @@ class Page:
         field.send_keys(words, Keys.ENTER)
         return self.settle()
 
+    def add_condition(self, builder, column, test, values=(), **typed):
+        """Fill in a builder's form. Text `values` are searched for, and the first that is found is taken."""
+        self.click(self.find(f".builder:has(#{builder}-chips) .add"))
+        self.choose(self.find(f"#{builder}-column"), column).choose(self.find(f"#{builder}-test"), test)
+        for words in values:
+            self.find(f"#{builder}-values").send_keys(words)
+            self.settle().find(f"#{builder}-values").send_keys(Keys.ARROW_DOWN, Keys.ENTER)
+        for field, words in typed.items():
+            self.find(f"#{builder}-{field}").send_keys(words)
+        return self.click(self.find(f"#{builder}-add"))
+
     def upload(self, *paths, to="open"):
         self.js("document.getElementById('picker').dataset.control = arguments[0]", to)
         self.find("#picker").send_keys("\n".join(map(str, paths)))

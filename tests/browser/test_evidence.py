@@ -1,13 +1,8 @@
 import numpy as np
 import pandas as pd
-from selenium.webdriver import ActionChains
 
 from segmentation.analyses.backtest.section import section
 from segmentation.analyses.rules.wording import rule_lines
-
-
-def first_id(page):
-    return page.text(".ag-row[row-index='0'] [col-id=c0]")
 
 
 def test_segments_tab_on_orders(blank_page, shop):
@@ -54,45 +49,3 @@ def test_noise_gets_a_warning(blank_page, tmp_path):
     page = blank_page.start(tmp_path / "noise.csv").tab("Choose K")
     page.until(lambda: page.text("#concerns"))
     assert "no natural gaps" in page.text("#concerns")
-
-
-def test_the_grid_searches_sorts_explains_and_downloads(page, read_csv, rfm_sample):
-    page.tab("Customers").until(lambda: page.text("#found").startswith("200 customers"))
-    page.type(page.find("#search"), "c015").until(lambda: page.text("#found").startswith("10 customers"))
-    wanted = list(
-        rfm_sample.customers.query("customer_id.str.startswith('C015')").sort_values("recency_days")["customer_id"]
-    )
-    page.click(page.find(".ag-header-cell[col-id=c2] .ag-header-cell-text")).until(lambda: first_id(page) == wanted[0])
-    assert list(read_csv(page.download("Download these"))["customer_id"]) == wanted
-
-    page.click(page.find(".ag-row[row-index='0'] [col-id=c0]"))
-    assert page.text("#why").split()[:3] == ["Customer", wanted[0], "Dormant"]
-    assert "“Regular”" in page.text("#why")
-    page.choose(page.find("#only-segment"), "VIP").until(lambda: page.text("#found").startswith("0 customers"))
-    page.choose(page.find("#only-segment"), "Dormant").until(lambda: first_id(page) == wanted[0])
-
-
-def test_the_grid_follows_k_and_lists_the_unusual(blank_page, tmp_path):
-    spends = [*np.linspace(1, 10, 50), *np.linspace(100, 110, 50), 135]
-    pd.DataFrame({"id": range(101), "age": spends}).round(2).to_csv(tmp_path / "far.csv", index=False)
-    page = blank_page.start(tmp_path / "far.csv").tab("Customers").press("Only unusual")
-    page.until(lambda: page.text("#found").startswith("1 customer") and first_id(page) == "100")
-    page.press("Only unusual").press("10")
-    page.until(lambda: page.text(".ag-row[row-index='0'] [col-id=c1]") not in ("", "High age"))
-    assert page.text("#found").startswith("101 customers")
-
-
-def test_where_would_this_customer_land(page):
-    fields = page.tab("Customers").driver.find_elements("css selector", "#what-if input")
-    assert page.text("#lands").startswith("Regular")
-    for field, value in zip(fields, ("5", "40", "4000"), strict=True):
-        page.type(field, value)
-    page.until(lambda: page.text("#lands").startswith("VIP"))
-
-
-def test_a_click_on_a_point_says_why(page):
-    page.press("Orders")
-    point = page.find("#scatter .trace .point")
-    ActionChains(page.driver).move_to_element(point).pause(0.4).click().perform()
-    assert page.settle().text("#point").split()[2] == "VIP"
-    assert page.click(page.find("#point-close")).text("#point") == ""

@@ -10,13 +10,23 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from segmentation.analyses.customers.known import FACTS, Fact
+from segmentation.analyses.customers.known import Fact, facts_of
 from segmentation.common.database import Database, literal
 from segmentation.common.formatting import quoted
 from segmentation.errors import SegmentationError
 from segmentation.segments.fitting import Segmentation
-from segmentation.shop.conditions import EVERYONE, Column, Condition, Kind, all_of, compare, parse, spelling, to_sql
-from segmentation.shop.conditions.wording import names_of
+from segmentation.shop.conditions import (
+    EVERYONE,
+    Column,
+    Condition,
+    Kind,
+    all_of,
+    compare,
+    parse,
+    spelling,
+    to_sql,
+    wording,
+)
 
 ANY_DETAIL = "any_detail"
 """All of a customer's text in one, without case or accents. The search box looks in it."""
@@ -34,19 +44,25 @@ class Facts:
         self.kinds: dict[str, Kind] = {title: _kind(values) for title, values in self._given.items()}
         self._details = [title for title, kind in self.kinds.items() if kind == "text"]
         self._facts = {
-            title: fact
-            for fact in (*FACTS, *more)
-            if fact.applies(result)
-            for title in fact.kinds
-            if title not in self._given
+            title: fact for fact in (*facts_of(result), *more) for title in fact.kinds if title not in self._given
         }
         self.kinds |= {title: fact.kinds[title] for title, fact in self._facts.items()}
         self.kinds[ANY_DETAIL] = "text"
-        self._names = names_of(self.kinds, result.data.choices.columns)
+        self._names = wording.names_of(self.kinds, result.data.choices.columns)
         self._arrays = {"position": pa.array(np.arange(len(result.data.table), dtype=np.int32))}
         self._loaded: dict[str, Column] = {}
         self._lock = threading.RLock()
         self._database = Database(customers=pa.table(self._arrays))
+
+    @property
+    def offered(self) -> dict[str, str]:
+        """The columns to pick from, with their titles."""
+        return {column: wording.title(column) for column in self.kinds if column != ANY_DETAIL}
+
+    @property
+    def listed(self) -> list[str]:
+        """The columns of the customer list, and the facts that the grid shows beside them."""
+        return [*self.result.customers.columns, *(title for title, fact in self._facts.items() if fact.listed)]
 
     def name(self, typed: str) -> str:
         """The column that is meant, by its name, its title on screen or its header in the file."""
@@ -90,6 +106,9 @@ class Facts:
             if title not in self._given:
                 self._work_out(title)
         return self._given[title]
+
+    def frame(self, columns: Iterable[str], rows: NDArray[np.intp]) -> pd.DataFrame:
+        return pd.DataFrame({title: self.column(title).iloc[rows] for title in columns})
 
     def values(self, title: str, words: str = "", most: int = 50) -> dict[str, int]:
         """A text column's commonest values that hold these words, each with its number of customers."""
@@ -141,10 +160,9 @@ class Facts:
         """Values become numbers, so that a comparison is made once for each value and not for each row."""
         stored, found = self._stored(title), self._facts[title].compute(self.result)
         codes, values = pd.factorize(found[title])
-        positions = _positions(found["customer_id"], self._given["customer_id"])
-        pairs = pd.DataFrame({"position": positions, "code": codes.astype(np.int32)})[(positions >= 0) & (codes >= 0)]
+        pairs = pd.DataFrame({"position": found["position"].to_numpy(), "code": codes.astype(np.int32)})[codes >= 0]
         sizes = np.bincount(pairs["code"], minlength=len(values))
-        listed = pd.DataFrame({"code": np.arange(len(values)), "value": values, "size": sizes})
+        listed = pd.DataFrame({"code": np.arange(len(values)), "value": np.asarray(values), "size": sizes})
         self._database.register(stored, pairs)
         self._database.register(f"{stored}_values", listed[sizes > 0])
         within = f"position IN (SELECT position FROM {stored} WHERE code IN (SELECT code FROM {stored}_values WHERE "

@@ -1,34 +1,44 @@
-"""What is known of a customer beyond their row of the customer list. A new fact is one line in `FACTS`."""
+"""What is known of a customer beyond their row of the customer list. A new fact is one line in `facts_of`."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
 
 import pandas as pd
 
 from segmentation.analyses.customers.membership import unusual
+from segmentation.analyses.products import facts as products
 from segmentation.segments.fitting import Segmentation
 from segmentation.shop.conditions import Kind
 
 
 @dataclass(frozen=True)
 class Fact:
-    """Columns that are worked out together, the first time that a condition uses one of them."""
+    """Columns that are worked out together, the first time that one of them is asked for."""
 
     kinds: Mapping[str, Kind]
     compute: Callable[[Segmentation], pd.DataFrame]
     """Gives the columns, with a row for each of `data.table`, or else with `customer_id` beside them."""
-    applies: Callable[[Segmentation], object] = lambda result: True
     many: bool = False
-    """A customer has any number of rows, and meets a comparison if one of them does."""
+    """A customer has any number of rows, each with their `position`, and meets a comparison if one of them does."""
+    listed: bool = False
+    """Shown in the grid, and part of its download."""
+
+
+def facts_of(result: Segmentation) -> Iterator[Fact]:
+    yield Fact({"unusual": "flag"}, lambda result: pd.DataFrame({"unusual": unusual(result)}), listed=True)
+    if orders := result.data.orders:
+        yield Fact({"came_back": "flag"}, _came_back)
+        yield Fact({"ordered_on": "date"}, _order_days, many=True)
+        for title in orders.details:
+            yield Fact({products.column_of(result, title): "text"}, partial(products.bought, title=title), many=True)
+
+
+def _came_back(result: Segmentation) -> pd.DataFrame:
+    table = result.data.table
+    return pd.DataFrame({"came_back": table["tenure_days"] > table["recency_days"]})
 
 
 def _order_days(result: Segmentation) -> pd.DataFrame:
-    orders, as_of = result.data.history("A day of ordering")
-    rows = orders.between_sql(None, as_of)
-    return orders.frame(f"SELECT DISTINCT customer AS customer_id, day AS ordered_on FROM ({rows}) WHERE purchase")
-
-
-FACTS = (
-    Fact({"unusual": "flag"}, lambda result: pd.DataFrame({"unusual": unusual(result)})),
-    Fact({"ordered_on": "date"}, _order_days, lambda result: result.data.orders, many=True),
-)
+    position, day = result.data.lines.purchase_days
+    return pd.DataFrame({"position": position, "ordered_on": day.astype("M8[D]")})

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from datetime import date
 from typing import Literal, Self
@@ -84,6 +84,16 @@ class Condition:
     def map(self, change: Callable[["Condition"], "Condition"]) -> "Condition":
         """This condition, with `change` applied to each of its comparisons."""
         return change(self) if self.column else replace(self, parts=tuple(part.map(change) for part in self.parts))
+
+    def renamed(self, column: str, names: Mapping[str, str]) -> "Condition":
+        """This condition, once some values of a column have new names, as segments may."""
+        new = {old.lower(): name for old, name in names.items()}
+
+        def rename(each: Condition) -> Condition:
+            values = tuple(new.get(str(value).lower(), value) for value in each.values)
+            return replace(each, values=values) if (each.column, each.test) == (column, "in") else each
+
+        return self.map(rename)
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,6 @@ import pandas as pd
 from segmentation.analyses.customers.membership import Placement, is_unusual
 from segmentation.common.formatting import count
 from segmentation.segments.fitting import Segmentation
-from segmentation.segments.labelling import plain
 from segmentation.segments.scaling import scale
 from segmentation.shop import features
 from segmentation.shop.features import FREQUENCY, MONETARY, RECENCY, TENURE
@@ -49,4 +48,4 @@ def _figure(feature: str, value: float, currency: str | None) -> str:
         TENURE: f"{count(value, 'day')} since their first order",
         FREQUENCY: count(value, "order"),
         MONETARY: f"{amount} spent",
-    }.get(feature, f"{plain(feature)} of {amount}")
+    }.get(feature, f"{features.plain(feature)} of {amount}")

@@ -25,7 +25,7 @@ GRID, FOUND, WHY, NAMES = "grid", "found", "why", "listed-names"
 HEADING, COUNT, SAVE = "listed-title", "count", "download-found"
 WORDS, SEGMENT, ONLY_UNUSUAL = "search", "only-segment", "only-unusual"
 LISTED = Builder("listed")
-_DOWNLOAD = groups.LISTED | {"data-download": "filtered"}
+_DOWNLOAD: dict[str, Any] = groups.LISTED | {"data-download": "filtered"}
 _PICK = "Click a row, or a point on the Overview, to see that customer's story and why they are in their segment."
 
 

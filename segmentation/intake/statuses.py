@@ -1,0 +1,143 @@
+"""Every kind of row is known or asked about: the values of the status, type and direction columns."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from segmentation.common.database import literals
+from segmentation.common.formatting import count, listed, money, quoted
+from segmentation.errors import Answer, Doubt
+from segmentation.intake.cell_sql import Cells, Queries
+from segmentation.shop import statuses as known
+from segmentation.shop import vocabulary as words
+from segmentation.shop.choices import Choices, Roles, has_money, money_header
+
+MAX_STATUSES = 200
+_ASKED_ONE_BY_ONE = 6
+
+
+def status_word_sql(text: str) -> str:
+    return f"REPLACE(REPLACE(REPLACE(LOWER({text}), 'wc-', ''), '-', ' '), '_', ' ')"
+
+
+def status_word(text: str) -> str:
+    return text.strip().lower().replace("wc-", "").replace("-", " ").replace("_", " ")
+
+
+def kind_headers(roles: Roles) -> list[str]:
+    return list(dict.fromkeys([*roles.get("status", ()), *roles.get("type", ())]))
+
+
+def no_sale_statuses(choices: Choices) -> list[str]:
+    counted = set(map(status_word, choices.count_status))
+    return sorted({*words.NO_SALE, *map(status_word, choices.skip_status)} - counted)
+
+
+def any_kind_sql(roles: Roles, cells: Cells, kinds: tuple[str, ...]) -> str:
+    tests = [f"COALESCE({status_word_sql(cells.text(h))}, '') IN ({literals(kinds)})" for h in kind_headers(roles)]
+    return " OR ".join(tests) or "FALSE"
+
+
+def status_sql(choices: Choices, cells: Cells) -> str | None:
+    """The status that says there was no sale, '' for any other, and NULL where the row has none."""
+    roles, no_sale = choices.columns, no_sale_statuses(choices)
+    statuses = [status_word_sql(cells.text(header)) for header in kind_headers(roles)]
+    cases = [f"WHEN {status} IN ({literals(no_sale)}) THEN {status}" for status in statuses]
+    if "cancelled" in roles and "cancelled" in no_sale:
+        cancelled = f"LOWER({cells.text(roles['cancelled'][0])})"
+        cases.append(f"WHEN {cancelled} NOT IN ({literals([*words.BLANKS, *words.NO, '-'])}) THEN 'cancelled'")
+    if "payee" in roles and (header := money_header(roles)):  # an account's activity holds the shop's spending too
+        signed, refund = cells.number(header, "DOUBLE"), any_kind_sql(roles, cells, words.REFUND_TYPES)
+        cases.append(f"WHEN {signed} < 0 AND NOT ({refund}) THEN 'paid out by the shop'")
+        cases.append(f"WHEN {signed} > 0 AND ({refund}) THEN 'refunded to the shop'")
+    cases += [f"WHEN {status} IS NOT NULL THEN ''" for status in statuses]
+    return f"CASE {' '.join(cases)} END" if cases else None
+
+
+@dataclass(frozen=True)
+class Statuses:
+    rows: dict[str, int]
+    skipped: tuple[str, ...]
+    """Those that mean no sale in this file, beyond the ones that always do."""
+    unknown: dict[str, set[str]]
+    """For each column, the values that neither we nor the analyst have placed."""
+
+    def columns(self, cells: Cells) -> dict[str, str]:
+        """What `unknown_statuses` needs in `lines`. A file whose statuses are all known pays nothing for it."""
+        return {f"kind_{i}": cells.text(header) for i, header in enumerate(self.unknown)}
+
+
+def judge_statuses(choices: Choices, found: dict[str, list[tuple[Any, ...]]], vendor_of: Any) -> Statuses:
+    """`found` has each column's values in lower case, with their rows and whether any of them is negative.
+
+    `vendor_of` gives the vendor that a set of statuses points to.
+    """
+    roles, rows = choices.columns, dict[str, int]()
+    prefixed = refund_rows = False
+    for status, held, negative in (each for column in found.values() for each in column):
+        word = status_word(status)
+        rows[word] = rows.get(word, 0) + held
+        prefixed = prefixed or status.startswith("wc-")
+        refund_rows = refund_rows or (word in words.REFUNDED and bool(negative))
+    vendor = vendor_of({*rows, *(["wc-"] if prefixed else [])})
+    sales = {*getattr(vendor, "sale", ()), *(("credit", "debit", *words.REFUND_TYPES) if "payee" in roles else ())}
+    skipped = {status for status in rows if known.is_no_sale(status)} - {*words.NO_SALE, *sales}
+    skipped |= {*(vendor.no_sale if vendor else ()), *words.payments_in_ledger(rows.keys())}
+    # A refunded order is left out only where nothing else takes its money back.
+    if rows and "refund" not in roles and "type" not in roles and not refund_rows:
+        skipped |= {"refunded", *(rows.keys() & set(words.REFUNDED))} - sales
+    if not has_money(roles):
+        skipped |= rows.keys() & {*words.REFUNDED, *words.REFUND_TYPES}
+    skipped |= set(map(status_word, choices.skip_status))
+    placed = {*skipped, *sales, *words.NO_SALE, *words.REFUNDED, *words.BLANKS, *map(status_word, choices.count_status)}
+    unknown = {}
+    for header, values in found.items():
+        own = placed | set(words.REFUND_TYPES if header in roles.get("type", ()) else ())
+        if open_ := {word for value, *_ in values if (word := status_word(value)) not in own and not known.is_sale(word)}:
+            unknown[header] = open_
+    return Statuses(rows, tuple(sorted(skipped)), unknown)
+
+
+def unknown_statuses(database: Queries, statuses: Statuses, choices: Choices) -> Iterator[Doubt]:
+    """A doubt for each unknown value among the rows that would count, with its rows and money."""
+    for i, (header, unknown) in enumerate(statuses.unknown.items()):
+        found = database.rows(
+            f"""SELECT {status_word_sql(f"kind_{i}")}, MIN(kind_{i}), COUNT(*), COALESCE(SUM(net), 0),
+                MAX(amount) < 0, COUNT(buyer) FROM marked
+            LEFT JOIN (SELECT DISTINCT customer AS buyer FROM marked WHERE amount > 0) AS buyers ON customer = buyer
+            WHERE reason IS NULL AND kind_{i} IS NOT NULL GROUP BY 1 ORDER BY 3 DESC, 1 LIMIT {MAX_STATUSES}"""
+        )
+        if len(found) < 2 and not any(known.sounds_undone(word) for word, *_ in found):
+            continue  # one kind of row is the sales
+        kinds = [
+            # Money that goes to people who never bought is the shop's own spending, and no refund.
+            _Kind(written, rows, float(net), 2 * of_buyers > rows if negative else not known.sounds_undone(word))
+            for word, written, rows, net, negative, of_buyers in found
+            if word in unknown
+        ]
+        groups = [[kind] for kind in kinds[:_ASKED_ONE_BY_ONE]]
+        groups += [[kind for kind in kinds[_ASKED_ONE_BY_ONE:] if kind.counts == counts] for counts in (True, False)]
+        yield from (_doubt(header, group, choices) for group in groups if group)
+
+
+@dataclass(frozen=True)
+class _Kind:
+    written: str
+    rows: int
+    net: float
+    counts: bool
+
+
+def _doubt(header: str, kinds: list[_Kind], choices: Choices) -> Doubt:
+    values, rows, net = tuple(k.written for k in kinds), sum(k.rows for k in kinds), sum(k.net for k in kinds)
+    shown, effect = listed([quoted(value) for value in values], "or"), count(rows, "row")
+    effect += f", {money(net, choices.currency, cents=True)}" if has_money(choices.columns) else ""
+    return Doubt(
+        f"status:{re.sub(r' +', ' ', status_word(values[0]))}",
+        f"{quoted(header)} says {shown} on {count(rows, 'row')}. Are those {'refunds' if net < 0 else 'sales'}?",
+        (
+            Answer(f"Count {shown}", {"count_status": values}, f"{effect} kept", proposed=kinds[0].counts),
+            Answer(f"Leave out {shown}", {"skip_status": values}, f"{effect} left out", proposed=not kinds[0].counts),
+        ),
+    )

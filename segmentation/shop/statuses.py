@@ -1,0 +1,71 @@
+"""What the words in a status or type column say about a sale. A status that none of them covers is asked about."""
+
+import re
+
+from segmentation.shop.vocabulary import squash
+
+_SALE = """
+paid complete completed completion success successful succeeded ok okay done finished closed open new active valid
+captured settled approved accepted confirmed authorized authorised processed processing pending placed created
+received booked posted cleared invoiced billed charged charge fulfilled unfulfilled fulfillment fulfilment
+shipped unshipped shipping shipment dispatched despatched sent delivered delivery transit collected picked pickup up
+packed ready progress process hold holded backorder backordered preorder scheduled resolved sold sale sales order
+orders ordered purchase purchased invoice receipt payment subscription renewal recurring checkout express website
+mobile general online web store pos retail regular standard normal partial partially partly awaiting
+in on for to out of the and buyer customer
+bezahlt abgeschlossen versendet versandt verschickt geliefert zugestellt offen neu bearbeitung erledigt erfolgreich
+bestatigt gebucht verkauf rechnung bestellung zahlung teilweise komplett vollstandig wartestellung
+paye payee termine terminee expedie expediee livre livree valide validee confirme confirmee en cours de preparation
+traitement livraison accepte reussi reussie paiement vente facture commande regle reglee
+pagado pagada completado completada completo enviado enviada entregado entregada procesando proceso aprobado aprobada
+confirmado confirmada finalizado finalizada facturado venta factura pedido pago exitoso
+paga concluido concluida entregue aprovado aprovada faturado processando venda fatura em andamento pagamento
+pagato pagata completato completata spedito spedita consegnato consegnata evaso confermato lavorazione vendita fattura
+betaald voltooid afgerond verzonden geleverd bezorgd afgeleverd behandeling verkoop factuur betaling
+zrealizowane zrealizowano zakonczone opłacone zapłacone wysłane dostarczone sprzedaz faktura
+betald betalt slutford skickad levererad leveret levert gennemført fullført maksettu toimitettu
+zaplaceno dokonceno vyrizeno odeslano doruceno tamamlandı odendi teslim edildi selesai
+оплачен оплачено выполнен доставлен завершен отправлен 交易成功 已完成 已付款 已支付 已发货 完了 発送済み 支払い済み 배송완료 결제완료
+"""
+_SALE_WORDS = frozenset(map(squash, _SALE.split()))
+_PART_REFUND = r"partial(ly)? +refund(ed)?|teilweise erstattet|partiellement remboursée?|paypal canceled reversal"
+_UNPAID = r".*\b(pending|awaiting|open)\b.*\bpayment|payment\b.*\b(pending|hold)"
+
+_NO_SALE = (
+    r"(?!.*(partial|parcial|partiel|parzial|teil|deels|request|reversal"
+    r"|\b(not|nicht|non|no|não|niet)\b(?=.*(cancel|storn))))"
+    r"(.*\W)?(cancell?ed|failed|voided|declined|rejected|storniert|fehlgeschlagen|annulée?|échouée?|refusée?|"
+    r"cancelad[oa]|anulad[oa]|fallid[oa]|rechazad[oa]|recusad[oa]|annullat[oa]|fallit[oa]|geannuleerd|mislukt|"
+    r"anulowan[eoay]|avbruten|makulerad|annulleret|kansellert|peruttu|zrušen[oaá]|stornován[oa]|iptal|dibatalkan|"
+    r"отмен[её]н[оа]?|已取消|交易关闭|キャンセル|"
+    r"withdrawal|authorization|currency conversion|account hold|payment hold|payment release|"
+    r"(bank|card) deposit|paypal reversed|memo(?<!credit memo))(\W.*)?"
+)
+_UNDONE = (
+    r"(?!.*(partial|parcial|partiel|parzial|teil|deels))"
+    r".*(return|refund|revers|chargeback|cancel|fail|void|lost|unpaid|not paid|unavailable|undeliver|damaged|fraud|"
+    r"\btest|duplicate|rto\b|payout|transfer|\bfee|retour|rück|erstatt|storn|unbezahlt|ausstehend|rembours|annul|"
+    r"impay|devol|devuel|reembols|anul|estorn|\bres[oi]\b|rimbors|terug|zwrot|zwróc|retur|iade|vrácen|"
+    r"возврат|отмен|退|取消|关闭|返品|返金|취소|환불|반품)"
+)
+
+
+def is_sale(status: str) -> bool:
+    """Whether every word of a status is one that sales have.
+
+    >>> is_sale("shipped   delivered to buyer"), is_sale("shipped   returned to seller"), is_sale("awaiting payment")
+    (True, False, False)
+    """
+    if re.fullmatch(_PART_REFUND, status):
+        return True
+    words = set(map(squash, re.split(r"[\s,;:/()]+", status))) - {""}
+    return words <= _SALE_WORDS and not re.fullmatch(_UNPAID, status)
+
+
+def is_no_sale(status: str) -> bool:
+    return bool(re.fullmatch(_NO_SALE, status))
+
+
+def sounds_undone(status: str) -> bool:
+    """Enough to propose leaving a status out, and not to do it unasked."""
+    return bool(re.match(_UNDONE, status) or re.fullmatch(_UNPAID, status))

@@ -1,4 +1,4 @@
-"""Where each row of the file went: the receipt, the rows left out, and the one currency."""
+"""Where each row of the file went: the receipt, and the rows left out."""
 
 from decimal import Decimal
 
@@ -41,22 +41,3 @@ def left_out_rows(text: TextTable, database: Database, why: str, broken: list[st
     if broken and only in (None, BROKEN):
         rows = pd.concat([rows, pd.DataFrame({"left_out_because": BROKEN, text.headers[0]: broken})], ignore_index=True)
     return rows
-
-
-def settle_currency(rows: dict[str, int], chosen: str | None) -> str | None:
-    """The one currency to use, given the rows in each. Amounts in different currencies are never added."""
-    found = sorted(rows, key=lambda currency: (-rows[currency], currency))
-    if chosen:
-        chosen = next((currency for currency in found if currency.lower() == chosen.lower()), chosen.upper())
-        # A sign such as $ may stand for whichever currency the analyst says it does.
-        if chosen in found or not found or (len(found) == 1 and not found[0].isupper()):
-            return chosen
-        raise SegmentationError(f"No amount is in {chosen}. The file has {listed(found)}: pick one as the currency.")
-    if len(found) > 1:
-        raise Question.between(
-            f"The amounts are in {listed(found)}, which cannot be added together. Export them converted to one "
-            "currency, or pick the one to keep.",
-            "currency",
-            {currency: f"Keep only {currency} ({count(rows[currency], 'row')})" for currency in found[:12]},
-        )
-    return found[0] if found else None

@@ -89,15 +89,15 @@ def takes_discount(roles: Roles) -> bool:
     return "discount" in roles and "price" in roles and "amount" not in roles
 
 
-def what_discount_is(database: Queries, choices: Choices, cells: Cells, percent_signs: bool, source: str) -> str:
-    """An amount, a rate such as 0.2, or a percentage such as 20. `source` is the FROM clause that `cells` needs."""
+def what_discount_is(database: Queries, choices: Choices, cells: Cells, percent_signs: bool) -> str:
+    """An amount, a rate such as 0.2, or a percentage such as 20."""
     roles, header = choices.columns, choices.columns["discount"][0]
     off = f"ABS({role_sql(choices, cells, 'discount', 'DOUBLE')})"
     full = " * ".join(f"({role_sql(choices, cells, role, 'DOUBLE')})" for role in ("quantity", "price") if role in roles)
     [(rows, largest, whole, above, as_amount, as_percent)] = database.rows(
         f"""SELECT COUNT(*), MAX(given), COUNT(CASE WHEN given = ROUND(given) THEN 1 END),
             COUNT(CASE WHEN given > undiscounted + 0.01 THEN 1 END), SUM(given), SUM(given * undiscounted / 100)
-        FROM (SELECT {off} AS given, ABS({full}) AS undiscounted FROM {source}) AS discounts WHERE given > 0"""
+        FROM (SELECT {off} AS given, ABS({full}) AS undiscounted FROM cells) AS discounts WHERE given > 0"""
     )
     says_rate = percent_signs or re.search(_SAYS_RATE, header)
     if not rows or largest > 100 or (re.search(_SAYS_MONEY, header) and not says_rate and not above):

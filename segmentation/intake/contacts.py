@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from segmentation.common.database import literals, name
-from segmentation.intake.counting import Cells
+from segmentation.intake.cell_sql import Cells
 from segmentation.shop import vocabulary as words
 from segmentation.shop.choices import CONTACT_ROLES, Roles
 from segmentation.shop.features import ORDER_FEATURES

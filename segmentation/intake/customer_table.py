@@ -11,10 +11,12 @@ from segmentation.common.database import Database, literal, name
 from segmentation.common.formatting import count, quoted
 from segmentation.errors import Doubt, SegmentationError, Unmapped
 from segmentation.intake import contacts, counting
-from segmentation.intake.accounting import left_out_rows, receipt_of, settle_currency
+from segmentation.intake.accounting import left_out_rows, receipt_of
+from segmentation.intake.currencies import Totals, settle_currency
+from segmentation.intake.identity import BuyersCells, customer_sql
 from segmentation.intake.doubts import Doubts
 from segmentation.intake.files.text_table import TextTable
-from segmentation.intake.meaning import Queries
+from segmentation.intake.cell_sql import Queries, sum_sql
 from segmentation.intake.roles.columns import numeric_columns
 from segmentation.intake.roles.finder import spare_columns
 from segmentation.intake.values.cells import BLANK_ROW, TOTALS, ParsedCells
@@ -84,7 +86,7 @@ def table_as_of(last_day: date | None, as_of: date | None, lookback: int | None)
     return as_of or last_day
 
 
-def read_table(text: TextTable, choices: Choices, doubts: Doubts) -> CustomerTable:
+def read_table(text: TextTable, choices: Choices) -> CustomerTable:
     """Parse a customer table whose roles are known."""
     roles = choices.columns
     # No recency is as long as 20,000 days, so such a number is a spreadsheet's date.
@@ -92,7 +94,7 @@ def read_table(text: TextTable, choices: Choices, doubts: Doubts) -> CustomerTab
     cells = ParsedCells(text, choices, list(text.headers), dated)
     database = cells.database
     features = {
-        feature: counting.sum_sql([cells.number(header, "DOUBLE") for header in roles[role]])
+        feature: sum_sql([cells.number(header, "DOUBLE") for header in roles[role]])
         for role, feature in (("recency", RECENCY), ("frequency", FREQUENCY), ("monetary", MONETARY))
         if role in roles and not (dated and role == "recency")
     }
@@ -104,7 +106,7 @@ def read_table(text: TextTable, choices: Choices, doubts: Doubts) -> CustomerTab
     titles = contacts.column_names(numeric) | {ours: ours for ours in (AVERAGE_ORDER, TENURE) if ours in numeric}
     features |= {title: cells.number(header, "DOUBLE") for header, title in titles.items()}
     others = [header for header in spare_columns(text, roles) if header not in numeric and text.sample[header]]
-    carried = contacts.contact_columns(roles, cells)
+    carried = contacts.contact_columns(roles, BuyersCells(cells, roles))
     if "consent" in carried:
         carried["consent"] = contacts.consent_sql(roles, carried["consent"])
     carried |= {
@@ -126,18 +128,23 @@ def read_table(text: TextTable, choices: Choices, doubts: Doubts) -> CustomerTab
     if choices.exclude_column and choices.exclude_values:
         excluded = f"COALESCE({counting.excluded_sql(choices, cells)}, {int('' in choices.exclude_values)}) = 1"
         reasons[excluded] = literal(counting.FILTERED)
-    currencies = {currency: 1} if currency else {}
+    totals: Totals = {currency: (1, 0.0)} if currency else {}
     if by_row:
-        wanted = f"{by_row} NOTNULL AND NOT ({' OR '.join(reasons)})"
-        currencies = dict(database.rows(f"SELECT {by_row}, count(*) FROM cells WHERE {wanted} GROUP BY 1"))
-    currency = settle_currency(currencies, choices.currency)
-    foreign = f"{by_row} <> {literal(currency)}" if by_row and currency else "FALSE"
-    reasons[foreign] = f"{literal(counting.OTHER_CURRENCY)} || {by_row or 'NULL'}"
+        spend = features.get(MONETARY, "0")
+        found = database.rows(
+            f"""SELECT {by_row}, count(*), COALESCE(sum({spend}), 0) FROM cells
+            WHERE ({by_row} NOTNULL OR {spend} <> 0) AND ({" OR ".join(reasons)}) IS NOT TRUE GROUP BY 1"""
+        )
+        totals = {code: (rows, float(amount)) for code, rows, amount in found}
+    currency = settle_currency(totals, choices, signs_only="currency" not in roles)
+    other_currencies = counting.other_currencies(replace(choices, currency=currency), by_row) if by_row else {}
+    foreign = " OR ".join(other_currencies) or "FALSE"
+    reasons |= other_currencies
     reasons["customer IS NULL"] = literal(counting.NO_CUSTOMER)
 
     progress.step("Checking the customers", 0.6)
     row_number = "CAST(count(*) FILTER (NOT blank) OVER (ORDER BY cells.rowid) AS VARCHAR)"
-    customer = counting.customer_sql(choices, cells) if "customer" in roles else row_number
+    customer = customer_sql(choices, BuyersCells(cells, roles)) if "customer" in roles else row_number
     money = f"TRY_CAST({features.get(MONETARY, 'NULL')} AS {MONEY_TYPE})"
     values = ", ".join(f"{sql} AS value_{i}" for i, sql in enumerate([*features.values(), *carried.values()]))
     database.run(

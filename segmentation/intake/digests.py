@@ -18,6 +18,13 @@ def is_digest(value: str) -> bool:
     return bool(re.fullmatch(f"{_PREFIX}[0-9a-f]{{32}}", value))
 
 
+def digest(value: str) -> str:
+    """As SQL's MD5 writes it. A value that is a digest already stays so."""
+    if is_digest(value):
+        return value.removeprefix(_PREFIX)
+    return hashlib.md5(value.strip().lower().encode(), usedforsecurity=False).hexdigest()
+
+
 def digests(choices: Choices) -> list[str]:
     """The filter's digests, as SQL's MD5 writes them."""
     return [value.removeprefix(_PREFIX) for value in choices.exclude_values if is_digest(value)]
@@ -35,12 +42,13 @@ def conceal(choices: Choices, roles: Roles) -> Choices:
         for role in _PERSONAL_ROLES
     )
     values = [
-        _PREFIX + hashlib.md5(value.strip().lower().encode(), usedforsecurity=False).hexdigest()
+        _PREFIX + digest(value)
         if value.strip() and not is_digest(value) and (personal or "@" in value)
         else value
         for value in choices.exclude_values
     ]
-    return replace(choices, exclude_values=tuple(values))
+    customers = tuple(_PREFIX + digest(customer) for customer in choices.skip_customer)
+    return replace(choices, exclude_values=tuple(values), skip_customer=customers)
 
 
 def reveal(choices: Choices, text: TextTable) -> Choices:

@@ -1,7 +1,17 @@
 """Gathers the doubts about a file, so that the analyst is stopped once and not for each."""
 
-from segmentation.errors import Answer, Doubt, Settings
+from collections.abc import Callable, Iterable
+from typing import TypeVar
+
+from segmentation.errors import Answer, Doubt, Question, Settings
 from segmentation.shop.choices import Choices
+
+T = TypeVar("T")
+Checks = Iterable[Iterable[Doubt]]
+"""Each check's doubts about a reading. They are generators, so that a check runs only when its turn comes."""
+
+_CHANGE_NO_ROW = {"confirm", "count_status"}
+_FOLLOWS_FROM = {"date_order": ("late-date", "dates-out-of-order"), "decimal": ("large-",), "currency": ("large-",)}
 
 
 class Doubts:
@@ -16,12 +26,43 @@ class Doubts:
         self._confirmed = {*given.confirm, *(earlier.confirm if earlier else ())}
         self.open: dict[str, Doubt] = {}
         self.accepted: dict[str, Doubt] = {}
+        self.ignored: set[str] = set()
+        self.guessed = False
+        """Whether the reading rests on an answer that nobody gave or proposed."""
 
-    def ask(self, doubt: Doubt | None) -> Settings:
+    def settle(self, choices: Choices, read: Callable[[Choices], tuple[T, Checks]]) -> tuple[T | None, Settings]:
+        """Read and check, and again whenever an answer changes the rows. Also gives the answers that changed none."""
+        while True:
+            before = choices
+            try:
+                reading, checks = read(choices)
+            except Question as asked:
+                for doubt in asked.doubts:
+                    settings = self.ask(doubt)
+                    self.guessed |= not settings
+                    choices = choices.given(settings or (doubt.answers[0].settings if doubt.answers else {}))
+                if choices == before:
+                    self.open |= {doubt.key: doubt for doubt in asked.doubts}
+                    return None, {}
+                continue
+            for check in checks:
+                answers = [self.ask(doubt) for doubt in check if not self._follows_from_a_guess(doubt)]
+                for settings in answers:
+                    choices = choices.given(settings)
+                if choices != before and any(settings.keys() - _CHANGE_NO_ROW for settings in answers):
+                    break
+                before = choices
+            else:
+                return reading, {option: getattr(choices, option) for option in _CHANGE_NO_ROW}
+
+    def _follows_from_a_guess(self, doubt: Doubt) -> bool:
+        return any(doubt.key.startswith(starts) for key, starts in _FOLLOWS_FROM.items() if key in self.open)
+
+    def ask(self, doubt: Doubt) -> Settings:
         """Note a doubt, and return the settings to go on under."""
-        if not doubt:
+        if doubt.key in self.ignored:
             return {}
-        if doubt.key in self._confirmed:
+        if doubt.key in self._confirmed and not all(answer.settings for answer in doubt.answers):
             return {"confirm": (doubt.key,)}
         if known := self._answered_earlier(doubt):
             return known.settings

@@ -7,15 +7,16 @@ from contextlib import suppress
 from datetime import date
 
 from segmentation.common import formatting
-from segmentation.common.database import Database
+from segmentation.common.database import Database, literal
 from segmentation.common.formatting import count, percent, quoted
 from segmentation.errors import Answer, Doubt
 from segmentation.intake.checks import Day
+from segmentation.intake.counting import NO_AMOUNT
 from segmentation.intake.files.text_table import TextTable
 from segmentation.intake.values.numbers import is_number
 from segmentation.shop.choices import Choices
 
-_NO_AMOUNT = r"(?i).*(\bid|id$|code|zip|post|phone|year|date|number|\bno\b|\bnr\b|point|weight)"
+_NOT_MONEY = r"(?i).*(\bid|id$|code|zip|post|phone|year|date|number|\bno\b|\bnr\b|point|weight)"
 _FEWEST_DAYS = 12
 _TURNS: tuple[Callable[[date], tuple[int, int, int]], ...] = (
     lambda day: (day.year, day.day, day.month),
@@ -24,9 +25,12 @@ _TURNS: tuple[Callable[[date], tuple[int, int, int]], ...] = (
 )
 
 
-def mostly_zero(text: TextTable, days: list[Day], blank_rows: int, choices: Choices) -> Iterator[Doubt]:
+def mostly_zero(text: TextTable, database: Database, days: list[Day], choices: Choices) -> Iterator[Doubt]:
     """An amount that most rows lack, beside a column that they have, is a tip or a fee and not the sale."""
-    rows = sum(each.rows for each in days) + blank_rows
+    if "amount" not in choices.columns:
+        return
+    blank = database.row(f"SELECT count(*) FROM marked WHERE amount IS NULL AND reason = {literal(NO_AMOUNT)}")[0]
+    rows = sum(each.rows for each in days) + blank
     empty = rows - sum(each.paid_rows for each in days)
     if rows < 10 or 2 * empty <= rows:
         return
@@ -36,7 +40,7 @@ def mostly_zero(text: TextTable, days: list[Day], blank_rows: int, choices: Choi
         other: _size(text.sample[other])
         for other in text.headers
         if (other in prices or other not in taken)
-        and not re.match(_NO_AMOUNT, other)
+        and not re.match(_NOT_MONEY, other)
         and text.mostly(other, is_number, 0.9)
     }
     best = max(sizes, key=sizes.__getitem__, default=None)

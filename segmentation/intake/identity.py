@@ -117,10 +117,10 @@ def judge_zero(database: Queries, roles: Roles, customer: str) -> Literal["guest
     return "guest" if "email" in roles or (zero or 0) > 2 * (busiest or 0) else "customer"
 
 
-def shared_addresses(database: Queries, roles: Roles, lines: str = "lines") -> Doubt | None:
+def shared_addresses(database: Queries, roles: Roles, among: str = "TRUE") -> Doubt | None:
     """Some shops make a new id at each guest checkout. A couple who share an address are not worth a question."""
-    grouped = f"""(SELECT email, COUNT(DISTINCT customer) AS ids, COUNT(*) AS n FROM {lines}
-        WHERE email IS NOT NULL AND customer IS NOT NULL GROUP BY email) AS addresses"""
+    grouped = f"""(SELECT email, COUNT(DISTINCT customer) AS ids, COUNT(*) AS n FROM lines
+        WHERE email IS NOT NULL AND customer IS NOT NULL AND {among} GROUP BY email) AS addresses"""
     [(addresses, shared, ids, rows, most)] = database.rows(
         f"""SELECT COUNT(*), COUNT(CASE WHEN ids > 1 THEN 1 END), SUM(CASE WHEN ids > 1 THEN ids END),
             SUM(CASE WHEN ids > 1 THEN n END), MAX(ids) FROM {grouped}"""

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from datetime import date
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Literal
 
 import pandas as pd
@@ -11,21 +11,25 @@ from segmentation.common import formatting, progress
 from segmentation.common.database import Database, literal, literals
 from segmentation.common.formatting import quoted
 from segmentation.errors import Doubt, SegmentationError, Unmapped
-from segmentation.intake import contacts, counting, meaning, profit
-from segmentation.intake.accounting import left_out_rows, receipt_of, settle_currency
-from segmentation.intake.doubts import Doubts
+from segmentation.intake import amounts, checks, contacts, counting, file_checks, identity, overlaps, profit, statuses
+from segmentation.intake.accounting import left_out_rows, receipt_of
+from segmentation.intake.currencies import Totals, currency_totals, settle_currency
+from segmentation.intake.loading import load_lines
+from segmentation.intake.notes import order_notes
+from segmentation.intake.roles.finder import vendor_of
+from segmentation.intake.doubts import Checks
 from segmentation.intake.files.text_table import TextTable
 from segmentation.intake.values.cells import BLANK_ROW, TOTALS, ParsedCells
 from segmentation.intake.values.numbers import MONEY_TYPE
 from segmentation.shop import vocabulary
-from segmentation.shop.choices import Choices
+from segmentation.shop.choices import Choices, Roles, has_money, money_header
 from segmentation.shop.customers import Customers
-from segmentation.shop.features import ORDER_FEATURES, PROFIT
+from segmentation.shop.features import MONEY, ORDER_FEATURES, PROFIT
 from segmentation.shop.orders import BY_VALUE, Orders
 from segmentation.shop.receipt import LATER
 from segmentation.shop.rfm import OrderIds
 
-BAD_DATE, BAD_AMOUNT = "Date cannot be read", "Amount cannot be read"
+_SAMPLED = 100_000
 MAX_LOOKBACK = 36_500
 
 
@@ -43,6 +47,7 @@ class History:
     """Each carried column's name, and the column of `marked` that holds it."""
     broken: list[str]
     notes: tuple[str, ...]
+    overlap: overlaps.Overlap
     accepted: tuple[Doubt, ...] = ()
 
     @cached_property
@@ -78,9 +83,11 @@ class History:
         if self._own:
             query += f" LEFT JOIN ({self._latest_sql()}) USING (customer_id)"
         table = self.database.frame(f"FROM {query} ORDER BY {BY_VALUE}")
+        features = (*ORDER_FEATURES, PROFIT) if self.orders.has_profit else ORDER_FEATURES
+        unknown = [] if has_money(self.choices.columns) else [feature for feature in features if feature in MONEY]
         return Customers(
-            table,
-            (*ORDER_FEATURES, PROFIT) if self.orders.has_profit else ORDER_FEATURES,
+            table.drop(columns=unknown),
+            tuple(feature for feature in features if feature not in unknown),
             tuple(title for title in self.orders.categories if title in self._own),
             receipt_of(self.database, reason_sql(as_of), self.broken),
             self.choices,
@@ -123,101 +130,112 @@ def reason_sql(as_of: date) -> str:
     return f"COALESCE(reason, CASE WHEN day > {literal(as_of)} THEN {literal(LATER)} END)"
 
 
-def read_history(text: TextTable, choices: Choices, doubts: Doubts) -> History:
+def read_history(text: TextTable, choices: Choices) -> tuple[History, Checks]:
     """Parse and clean an order file whose roles are known."""
     roles = choices.columns
     headers = [header for role, group in roles.items() if role != "date" for header in group]
     cells = ParsedCells(text, choices, [*headers, *filter(None, [choices.exclude_column])], [roles["date"][0]])
-    database = cells.database
-    statuses, skipped = meaning.statuses(text, cells)
-    choices = replace(choices, skip_status=skipped, zero_is=choices.zero_is or meaning.what_zero_is(cells))
+    database, kinds = cells.database, _statuses(text, cells)
+    choices = replace(choices, skip_status=kinds.skipped, zero_is=choices.zero_is or _what_zero_is(cells))
+    if amounts.takes_discount(roles) and not choices.discount_is:
+        signs = text.mostly(roles["discount"][0], lambda value: "%" in value, share=0)
+        choices = choices.answered("discount_is", amounts.what_discount_is(database, choices, cells, signs))
 
-    carried = contacts.contact_columns(roles, cells)
+    carried = contacts.contact_columns(roles, identity.BuyersCells(cells, roles))
     carried |= {title: cells.text(header) for header, title in contacts.column_names(roles.get("category", ())).items()}
-    columns, written_currency = _load_lines(cells, choices, list(carried.values()))
+    titles = {title: f"carried_{i}" for i, title in enumerate(carried)}
+    more = dict(zip(titles.values(), carried.values(), strict=True)) | kinds.columns(cells)
+    columns, written_currency = load_lines(cells, choices, more)
     choices = replace(choices, date_order=cells.choices.date_order, decimal=cells.choices.decimal)
 
     progress.step("Checking the orders", 0.55)
-    database.run(f"CREATE VIEW filled AS {counting.filled_sql(columns)}")
-    database.run(
-        f"CREATE VIEW marked AS {counting.marked_sql(columns, replace(choices, currency=None, amount_is=None))}"
+    every = 1 + database.row("SELECT count(*) FROM lines")[0] // _SAMPLED
+    early = [overlaps.stripped_zeros(database, columns, choices)] if "file" in columns else []
+    early += [_shared_addresses(database, roles, every)] if "email" in columns and not choices.shared_email else []
+    columns, order_ids, overlap = _fill(text, database, columns, choices)
+    choices = _settle_money(text, database, columns, choices, order_ids, written_currency)
+    # Windows and joins are paid for once; a plain file needs neither, nor a second copy in memory.
+    plain = order_ids != "shared" and not {"file", *identity.CLUES} & set(columns)
+    database.run("DROP VIEW marked")
+    database.run(f"CREATE {'VIEW' if plain else 'TABLE'} marked AS {counting.marked_sql(columns, choices)}")
+    if not plain:
+        database.run("DROP TABLE filled" if "file" in columns else "DROP VIEW filled; DROP TABLE lines")
+
+    if not (days := checks.daily_totals(database)):
+        receipt_of(database, "reason", cells.broken)  # raises, with the reasons
+    notes = (*overlap.notes, *order_notes(choices, order_ids, columns))
+    history = History(
+        text, database, choices, order_ids, days[0].day, days[-1].day, kinds.rows, titles, cells.broken, notes, overlap
     )
-    currencies = {written_currency: 1} if written_currency else {}
-    if "currency" in columns:
-        currencies = meaning.currencies(database)
-    choices = replace(choices, currency=settle_currency(currencies, choices.currency))
+    sample = f"hash(line) % {every} = 0" if every > 1 else "TRUE"
+    return history, [
+        filter(None, early),
+        overlap.doubts,
+        statuses.unknown_statuses(database, kinds, choices),
+        file_checks.mostly_zero(text, database, days, choices),
+        file_checks.turned_dates(database, choices, sample),
+        checks.stray_days(database, days, choices),
+        checks.stray_amounts(database, days, choices),
+        checks.outsized_customers(database, days, choices, sample),
+    ]
+
+
+def _statuses(text: TextTable, cells: ParsedCells) -> statuses.Statuses:
+    money = money_header(cells.choices.columns)
+    negative = f"regexp_matches({text.cell(money)}, '[(−-]')" if money else "FALSE"
+    found = {
+        header: cells.database.rows(
+            f"""SELECT lower({cells.text(header)}), count(*), bool_or({negative})
+            FROM cells WHERE {text.cell(header)} NOTNULL AND NOT labelled_total
+            GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT {statuses.MAX_STATUSES}"""
+        )
+        for header in statuses.kind_headers(cells.choices.columns)
+    }
+    return statuses.judge_statuses(cells.choices, found, partial(vendor_of, text))
+
+
+def _what_zero_is(cells: ParsedCells) -> Literal["guest", "customer"] | None:
+    roles = cells.choices.columns
+    cell, customer = cells.table.cell(roles["customer"][0]), cells.identifier(roles["customer"][0])
+    if not cells.database.rows(f"FROM cells WHERE {cell} IN ('0', '0.0') LIMIT 1"):
+        return None
+    return identity.judge_zero(cells.database, roles, customer)
+
+
+def _shared_addresses(database: Database, roles: Roles, every: int) -> Doubt | None:
+    if every > 1 and not identity.shared_addresses(database, roles, f"hash(email) % {every} = 0"):
+        return None
+    return identity.shared_addresses(database, roles)
+
+
+def _fill(
+    text: TextTable, database: Database, columns: list[str], choices: Choices
+) -> tuple[list[str], OrderIds, overlaps.Overlap]:
+    """Make `filled`. Returns the columns that it rests on, the kind of its order ids, and how its files overlap."""
+    guests = f"FROM lines WHERE customer IS NULL AND fault IS NULL LIMIT 1"
+    if set(identity.CLUES) & set(columns) and choices.shared_email != "one" and not database.rows(guests):
+        columns = [column for column in columns if column not in identity.CLUES]
     order_ids: OrderIds = "none"
     if "order_id" in columns:
         order_ids = "shared" if database.has_repeats("SELECT order_id FROM lines") else "unique"
+    if "file" not in columns:
+        database.run(f"CREATE VIEW filled AS {counting.filled_sql(columns, choices)}")
+        return columns, order_ids, overlaps.Overlap()
+    database.run(f"CREATE TABLE filled AS {counting.filled_sql(columns, choices)}; DROP TABLE lines")
+    overlap = overlaps.mark_repeats(database, overlaps.file_names(text), columns, choices)
+    return [*columns, "repeated"], order_ids, overlap
+
+
+def _settle_money(
+    text: TextTable, database: Database, columns: list[str], choices: Choices, order_ids: OrderIds, written: str | None
+) -> Choices:
+    """The currency, and what an amount and a cost are of. These are told from a first `marked`, which has all rows."""
+    roles, unsettled = choices.columns, replace(choices, currency=None, no_currency=None, amount_is=None)
+    database.run(f"CREATE VIEW marked AS {counting.marked_sql(columns, unsettled)}")
+    totals: Totals = currency_totals(database) if "currency" in columns else {written: (1, 0.0)} if written else {}
+    signs_only = "currency" not in roles and "file" not in columns
+    choices = replace(choices, currency=settle_currency(totals, choices, signs_only))
     if order_ids == "shared" and "amount" in roles and not choices.amount_is:
-        choices = choices.answered("amount_is", meaning.what_amount_is(database, roles["amount"][0]))
+        choices = choices.answered("amount_is", amounts.what_amount_is(database, choices))
     cost_is = profit.what_cost_is(database.rows, columns, choices)
-    choices = choices.answered("cost_is", cost_is and (choices.cost_is or cost_is))
-    if order_ids == "none" and "file" in columns and not choices.overlap:
-        meaning.ask_about_overlap(database)
-    # Windows and joins are paid for once; a plain file needs neither, nor a second copy in memory.
-    plain = order_ids != "shared" and not {"file", "email"} & set(columns)
-    kept = [column for column in columns if column != "email"]  # it has served to find the guests' accounts
-    database.run("DROP VIEW marked")
-    database.run(f"CREATE {'VIEW' if plain else 'TABLE'} marked AS {counting.marked_sql(kept, choices)}")
-    if not plain:
-        database.run("DROP VIEW filled; DROP TABLE lines")
-
-    first_day, last_day = database.row("SELECT min(day), max(day) FROM marked WHERE reason IS NULL")
-    if first_day is None:
-        receipt_of(database, "reason", cells.broken)  # raises, with the reasons
-    titles = {title: f"carried_{i}" for i, title in enumerate(carried)}
-    notes = (*meaning.notes(text, choices, order_ids), *profit.profit_notes(choices))
-    return History(text, database, choices, order_ids, first_day, last_day, statuses, titles, cells.broken, notes)
-
-
-def _load_lines(cells: ParsedCells, choices: Choices, carried: list[str]) -> tuple[list[str], str | None]:
-    """Replace the table `cells` by the typed table `lines`. Returns its columns, and any one written currency."""
-    roles, database = choices.columns, cells.database
-    columns = counting.line_columns(choices, cells)
-    money = roles.get("amount") or roles["price"]
-    currency, by_row = (None, None) if "currency" in roles else cells.currency(money)
-    if by_row:
-        columns["currency"] = by_row
-    numeric = [*money, *roles.get("refund", ()), *(() if "amount" in roles else roles.get("quantity", ()))]
-    bad_amount = " OR ".join(cells.unreadable(header, cells.number(header, MONEY_TYPE)) for header in numeric)
-    day = columns["day"]
-    faults = {
-        "blank": BLANK_ROW,
-        f"labelled_total AND {day} IS NULL": TOTALS,
-        cells.unreadable(roles["date"][0], day): BAD_DATE,
-        bad_amount: BAD_AMOUNT,
-    }
-    cases = " ".join(f"WHEN {condition} THEN {literal(fault)}" for condition, fault in faults.items())
-    columns["fault"] = f"CAST(CASE {cases} END AS ENUM({literals(faults.values())}))"
-    columns["line"] = "CAST(cells.rowid AS INTEGER)"
-    if len(cells.table.parts) > 1:
-        columns["file"] = "file"
-    columns |= {f"product_{i}": cells.text(header) for i, header in enumerate(roles.get("product", ()))}
-    if "amount" in roles and "price" in roles:  # to share an order's total out over its lines
-        factors = [roles[role][0] for role in ("price", "quantity") if role in roles]
-        columns["weight"] = " * ".join(cells.number(header, "DOUBLE") for header in factors)
-    columns |= {f"carried_{i}": sql for i, sql in enumerate(carried)}
-    selected = ", ".join(f"{sql} AS {column}" for column, sql in columns.items())
-    database.run(f"CREATE TABLE lines AS SELECT {selected} FROM cells {cells.joins}; DROP TABLE cells")
-
-    # A totals row, labelled or not, is not money in the file. One with a date must also add up, as Total is a firm.
-    database.run(
-        f"""UPDATE lines SET fault = {literal(TOTALS)}, amount = NULL {", refund = NULL" if "refund" in columns else ""}
-        WHERE fault = {literal(TOTALS)} OR (day IS NULL AND customer IS NULL AND amount <> 0
-            AND abs(amount - (SELECT sum(amount) FROM lines
-                WHERE day NOTNULL OR (customer NOTNULL AND fault IS DISTINCT FROM {literal(TOTALS)}))) < 0.5)
-            OR CASE WHEN abs(amount - (SELECT sum(amount) / 2 FROM lines WHERE day NOTNULL HAVING count(*) > 3)) < 0.25
-                THEN regexp_full_match(customer, {literal(vocabulary.TOTALS)}) END"""
-    )
-    rows = dict(database.rows("SELECT fault, count(*) FROM lines GROUP BY 1"))
-    for fault, header in ((BAD_DATE, roles["date"][0]), (BAD_AMOUNT, money[0])):
-        if rows.get(fault, 0) > rows.get(None, 0):
-            raise Unmapped(f"Most values in {quoted(header)} cannot be read. Give its role to another column.")
-    if "file" in columns:  # the later export is the one that reaches the later day
-        ranked = "row_number() OVER (ORDER BY max(day) FILTER (day <= current_date + 1) NULLS FIRST, file)"
-        database.run(
-            f"""UPDATE lines SET file = place FROM (SELECT file AS given, {ranked} AS place FROM lines GROUP BY file)
-            WHERE file = given"""
-        )
-    return list(columns), currency
+    return choices.answered("cost_is", cost_is and (choices.cost_is or cost_is))

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from segmentation.errors import Question, SegmentationError
 from segmentation.intake.customer_table import CustomerTable, read_table
-from segmentation.intake.doubts import Doubts
+from segmentation.intake.doubts import Checks, Doubts
 from segmentation.intake.files.text_table import TextTable
 from segmentation.intake.order_file import History, read_history
 from segmentation.intake.preview import preview_of, reading_notes
@@ -17,6 +17,8 @@ _NEEDED = ("customer", "order", "date", "amount", "price", "quantity", "recency"
 def understand(text: TextTable, choices: Choices, answers: Choices | None = None) -> History | CustomerTable:
     """Read a table by the analyst's choices. `answers` settles only what would otherwise be asked."""
     doubts = Doubts(choices, answers)
+    if choices.columns.get("amount"):  # one that the analyst or a model named is not second-guessed
+        doubts.ignored.add("mostly-zero")
     for doubt in text.doubts:
         choices = choices.given(doubts.ask(doubt))
     roles, about_roles = columns.find_roles(text, choices.columns)
@@ -27,28 +29,21 @@ def understand(text: TextTable, choices: Choices, answers: Choices | None = None
     excluded = choices.exclude_column and text.header(choices.exclude_column)
     choices = replace(choices, columns=roles, exclude_column=excluded, accept=False)
     try:
-        source = _read(text, choices, doubts)
+        source, settings = doubts.settle(choices, lambda choices: _read(text, choices))
     except SegmentationError:
         if not doubts.open:  # otherwise it may only follow from a wrong guess
             raise
         source = None
     if doubts.open or not source:
-        raise Question(*doubts.open.values(), preview=preview_of(text, choices, source))
+        raise Question(*doubts.open.values(), preview=preview_of(text, choices, None if doubts.guessed else source))
     accepted = tuple(doubts.accepted.values())
-    return replace(source, accepted=accepted, notes=(*reading_notes(source.choices, accepted), *source.notes))
+    notes = (*reading_notes(source.choices, accepted), *source.notes)
+    return replace(source, choices=source.choices.given(settings), accepted=accepted, notes=notes)
 
 
-def _read(text: TextTable, choices: Choices, doubts: Doubts) -> History | CustomerTable | None:
-    roles = choices.columns
+def _read(text: TextTable, choices: Choices) -> tuple[History | CustomerTable, Checks]:
+    roles = {role: headers for role, headers in choices.columns.items() if headers}
     columns.check_roles(text, roles)
     text.require_in_every_file([header for role in _NEEDED for header in roles.get(role, ())])
-    while True:
-        try:
-            return (read_history if columns.is_order_file(roles) else read_table)(text, choices, doubts)
-        except Question as asked:
-            before = choices
-            for doubt in asked.doubts:
-                choices = choices.given(doubts.ask(doubt))
-            if choices == before:
-                doubts.open |= {doubt.key: doubt for doubt in asked.doubts}
-                return None
+    choices = replace(choices, columns=roles)
+    return read_history(text, choices) if columns.is_order_file(roles) else (read_table(text, choices), ())

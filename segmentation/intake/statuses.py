@@ -1,7 +1,7 @@
 """Every kind of row is known or asked about: the values of the status, type and direction columns."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -68,7 +68,7 @@ class Statuses:
         return {f"kind_{i}": cells.text(header) for i, header in enumerate(self.unknown)}
 
 
-def judge_statuses(choices: Choices, found: dict[str, list[tuple[Any, ...]]], vendor_of: Any) -> Statuses:
+def judge_statuses(choices: Choices, found: dict[str, list[tuple[Any, ...]]], vendor_of: Callable[[set[str]], Any]) -> Statuses:
     """`found` has each column's values in lower case, with their rows and whether any of them is negative.
 
     `vendor_of` gives the vendor that a set of statuses points to.
@@ -134,7 +134,7 @@ def _doubt(header: str, kinds: list[_Kind], choices: Choices) -> Doubt:
     shown, effect = listed([quoted(value) for value in values], "or"), count(rows, "row")
     effect += f", {money(net, choices.currency, cents=True)}" if has_money(choices.columns) else ""
     return Doubt(
-        f"status:{re.sub(r' +', ' ', status_word(values[0]))}",
+        f"status:{status_word(values[0])}",
         f"{quoted(header)} says {shown} on {count(rows, 'row')}. Are those {'refunds' if net < 0 else 'sales'}?",
         (
             Answer(f"Count {shown}", {"count_status": values}, f"{effect} kept", proposed=kinds[0].counts),

@@ -1,6 +1,8 @@
 """What the analyst can say about how to read a file. Whatever is left unsaid is found out."""
 
+import re
 from dataclasses import dataclass, field, replace
+from datetime import date
 from typing import Any, Literal
 
 from segmentation.errors import SegmentationError, Settings
@@ -15,6 +17,10 @@ ORDER_ROLES = {
     "price": "Unit price",
     "discount": "Discount",
     "refund": "Refunded amount",
+    "dispute": "Disputed amount",
+    "dispute_status": "Dispute status",
+    "payment": "Payment id",
+    "payee": "Paid to",
     "status": "Status",
     "cancelled": "Cancelled on",
     "type": "Sale or refund",
@@ -41,7 +47,7 @@ CONTACT_ROLES = {
 }
 ROLES = {"customer": "Customer", **ORDER_ROLES, **TABLE_ROLES, **CONTACT_ROLES, "category": "Category"}
 
-SUMMED_ROLES = ("amount", "refund", "quantity", "price", "discount", "profit", "cost", "frequency", "monetary")
+SUMMED_ROLES = ("amount", "refund", "quantity", "price", "discount", "dispute", "profit", "cost", "frequency", "monetary")
 MANY_COLUMN_ROLES = (
     *SUMMED_ROLES,
     "customer",
@@ -60,9 +66,22 @@ ANSWERS = {
     "decimal": {"point": "Decimal point: 1,234.56", "comma": "Decimal comma: 1.234,56"},
     "amount_is": {"line": "Each row's own amount", "order": "The order's total, repeated"},
     "cost_is": {"line": "The row's", "unit": "One unit's", "order": "The whole order's"},
+    "discount_is": {"amount": "Money", "rate": "A rate: 0.2 is 20%", "percent": "A percentage"},
+    "no_currency": {"same": "Count with the others", "skip": "Leave out", "only": "Keep only those"},
+    "shared_email": {"one": "One customer", "several": "A customer each"},
+    "leading_zeros": {"restore": "The same id", "keep": "Different ids"},
     "overlap": {"once": "Count once", "both": "Count both"},
     "zero_is": {"guest": "Any guest", "customer": "One customer"},
 }
+
+
+def has_money(roles: Roles) -> bool:
+    return bool(roles.keys() & {"amount", "price"})
+
+
+def money_header(roles: Roles) -> str | None:
+    """The column whose sign tells a refund from a purchase."""
+    return (roles.get("amount") or roles.get("quantity") or roles["price"])[0] if has_money(roles) else None
 
 
 @dataclass(frozen=True)
@@ -80,10 +99,22 @@ class Choices:
     cost_is: Literal["line", "unit", "order"] | None = None
     """What the cost or the profit on a row is of."""
     overlap: Literal["once", "both"] | None = None
-    """How to count a row that stands in two files, when there is no order id."""
+    """How to count a row that stands in two files."""
+    prefer_file: str | None = None
+    """The file that wins where two have the same order. By default it is the later export."""
+    leading_zeros: Literal["restore", "keep"] | None = None
+    """Whether 27 in one file is the 00027 of another."""
+    discount_is: Literal["amount", "rate", "percent"] | None = None
+    no_currency: Literal["same", "skip", "only"] | None = None
+    """What to do with the rows that name no currency, where others do."""
+    shared_email: Literal["one", "several"] | None = None
+    """Whether the ids under one e-mail address are one customer."""
     zero_is: Literal["guest", "customer"] | None = None
     count_status: tuple[str, ...] = ()
     skip_status: tuple[str, ...] = ()
+    skip_day: tuple[str, ...] = ()
+    skip_amount: tuple[str, ...] = ()
+    skip_customer: tuple[str, ...] = ()
     exclude_column: str | None = None
     exclude_values: tuple[str, ...] = ()
     confirm: tuple[str, ...] = ()
@@ -95,6 +126,14 @@ class Choices:
         for option, allowed in ANSWERS.items():
             if getattr(self, option) not in (None, *allowed):
                 raise SegmentationError(f"{option} must be {' or '.join(allowed)}, not {getattr(self, option)!r}.")
+        for day in self.skip_day:
+            try:
+                date.fromisoformat(day)
+            except ValueError:
+                raise SegmentationError(f"Write the day to leave out like 2025-12-31, not {day!r}.") from None
+        for amount in self.skip_amount:
+            if not re.fullmatch(r"-?[0-9]{1,12}(\.[0-9]{1,6})?", amount):
+                raise SegmentationError(f"Write the amount to leave out like 1234.50, not {amount!r}.")
 
     def given(self, settings: Settings) -> "Choices":
         """These choices, with an answer's settings."""
@@ -111,15 +150,18 @@ class Choices:
             return replace(self, columns={**self.columns, role: (value,) if isinstance(value, str) else value})
         return replace(self, **{option: value})
 
-    def with_role(self, header: str, role: str, found: Roles) -> "Choices":
-        """These choices, with a column taken out of the roles that were `found` for it, and put in `role` if any."""
+    def with_role(self, header: str, role: str, found: Roles, *, beside: bool = False) -> "Choices":
+        """These choices, with a column taken out of the roles that were `found` for it, and put in `role` if any.
+
+        It replaces the role's columns, unless it is to stand `beside` them or the role is a list, such as categories.
+        """
         columns = dict(self.columns)
         for old, headers in found.items():
             if header in headers and (old not in CONTACT_ROLES or role != "customer"):
                 columns[old] = tuple(other for other in headers if other != header)
         if role:
-            beside = columns.get(role, found.get(role, ())) if role in (*SUMMED_ROLES, "status", "category") else ()
-            columns[role] = (*beside, header)
+            kept = columns.get(role, found.get(role, ())) if beside or role in ("status", "category", "product") else ()
+            columns[role] = (*kept, header)
             if role == "price":  # an amount, where there is one, is never multiplied
                 columns["amount"] = ()
         return replace(self, columns=columns)

@@ -22,6 +22,12 @@ CURRENCY_CODES = (
     "BHD|OMR|JOD|TND|DZD|GHS|TZS|UGX|XOF|XAF|LKR|NPR|KZT|RSD|HRK|UYU|PYG|CRC|GTQ|DOP|JMD"
 )
 
+# As ISO 4217 and the payment services have it. Unicode's locale data would also drop the cents of HUF, IDR and COP.
+MINOR_UNITS = {
+    1: _words("BIF|CLP|DJF|GNF|JPY|KMF|KRW|MGA|PYG|RWF|VND|VUV|XAF|XOF|XPF|¥|₩"),
+    1000: _words("BHD|IQD|JOD|KWD|LYD|OMR|TND"),
+}
+
 # These are matched against whole cells in lower case, in SQL as well as in Python.
 BLANKS = _words(
     "|na|n/a|#n/a|#nv|#ref!|#value!|#div/0!|null|nan|none|nat|<na>|\\n|0000-00-00 00:00:00|"
@@ -31,6 +37,8 @@ GUESTS = _words(
     "guest|guest customer|guest checkout|gast|invité|invitado|convidado|ospite|anonymous|unknown|walk-in|walk in|"
     "walk-in customer|walk in customer|cash sale|laufkunde|consumidor final|-|--|,|?|-1"
 )
+NO_ADDRESS = _words("noemail|no-email|no_email|nomail|noreply|no-reply|none|unknown|guest|keine")
+"""What staff type before the @ for a buyer who gave no address."""
 _TOTAL = (
     "(grand |sub-? ?)?(totals?|sum|(gesamt|zwischen)?summe|gesamt(ergebnis|betrag)?|totale|(eind|sub)?totaal|"
     "totaux|sous-total|somme|suma|soma|average)"
@@ -54,11 +62,8 @@ NO_SALE = _words(
     "estimate|quote|quotation|quotation sent|angebot|devis|presupuesto|orçamento|preventivo|offerte|"
     "view|cart|add to cart|remove from cart"
 )
-NO_SALE_HINT = (
-    r"(?!.*(partial|parcial|partiel|parzial|teil|deels|request|\b(not|nicht|non|no|não|niet)\b(?=.*(cancel|storn))))"
-    r"(.*\W)?(cancell?ed|failed|voided|declined|rejected|storniert|fehlgeschlagen|annulée?|échouée?|refusée?|"
-    r"cancelad[oa]|anulad[oa]|fallid[oa]|rechazad[oa]|recusad[oa]|annullat[oa]|fallit[oa]|geannuleerd|mislukt)(\W.*)?"
-)
+PAID = _words("paid|partially paid|partially refunded|authorized")
+DISPUTE_LOST = _words("lost|accepted|charge refunded")
 REFUNDED = _words(
     "refunded|refund|fully refunded|order refunded|returned|erstattet|rückerstattet|remboursé|remboursée|"
     "reembolsado|reembolsada|rimborsato|rimborsata|terugbetaald"
@@ -67,7 +72,7 @@ REFUND_TYPES = _words(
     "refund|refund receipt|return|credit note|sales credit note|credit memo|gutschrift|erstattung|rückerstattung|"
     "retoure|avoir|remboursement|retour|reembolso|devolución|devolução|nota de crédito|rimborso|reso|"
     "nota di credito|creditnota|terugbetaling|sales credit|sales return|creditnote|rechnungskorrektur|"
-    "nota de credito|creditfactuur"
+    "nota de credito|creditfactuur|payment refund|payment reversal|chargeback|zwrot|retur|iade|возврат|退款|返品"
 )
 _INVOICES = _words("invoice|sales invoice|rechnung|facture|factura|fatura|fattura|factuur")
 _PAYMENTS = _words("payment|customer payment|deposit|zahlung|paiement|règlement|pago|pagamento|betaling")

@@ -5,6 +5,8 @@ from datetime import date
 
 from segmentation.common.database import literal
 from segmentation.intake import counting
+from segmentation.intake.cell_sql import sum_sql
+from segmentation.intake.identity import customer_sql
 from segmentation.shop.choices import TABLE_ROLES, Choices, Roles
 from segmentation.shop.features import ORDER_FEATURES, RECENCY, RFM
 from segmentation.shop.rfm import rfm_sql
@@ -23,13 +25,13 @@ def rfm_headers(roles: Roles) -> dict[str, tuple[str, ...]]:
     return {feature: roles[role] for role, feature in zip(TABLE_ROLES, RFM, strict=True) if role in roles}
 
 
-def order_steps(cells: CastCells, choices: Choices) -> Steps:
+def order_steps(cells: CastCells, choices: Choices, more: dict[str, str] | None = None) -> Steps:
     """Up to `marked`: every row, with its `net` money and any `reason` why it does not count."""
-    columns = counting.line_columns(choices, cells)
+    columns = counting.line_columns(choices, cells) | (more or {})
     return {
         "cells": cells.select(),
         "lines": _select(columns, "cells"),
-        "filled": counting.filled_sql(list(columns)),
+        "filled": counting.filled_sql(list(columns), choices),
         "marked": counting.marked_sql(list(columns), choices),
     }
 
@@ -47,10 +49,10 @@ def table_steps(cells: CastCells, choices: Choices, headers: dict[str, tuple[str
             day = cells.day(headers[feature][0])
             columns["day"] = f"CASE WHEN NOT {counting.future_sql(day)} THEN {day} END"
         else:
-            columns[column] = counting.sum_sql([cells.number(header, "DOUBLE") for header in headers[feature]])
+            columns[column] = sum_sql([cells.number(header, "DOUBLE") for header in headers[feature]])
     # A table's rows have no order, so without ids they are numbered by their values.
     row_number = f"CAST(ROW_NUMBER() OVER (ORDER BY {', '.join(columns.values())}) AS VARCHAR)"
-    columns["customer"] = counting.customer_sql(choices, cells) if "customer" in roles else row_number
+    columns["customer"] = customer_sql(choices, cells) if "customer" in roles else row_number
     if choices.exclude_column and choices.exclude_values:
         columns["excluded"] = counting.excluded_sql(choices, cells)
     if "currency" in roles:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from segmentation.common.formatting import listed, quoted
 from segmentation.errors import Doubt
-from segmentation.intake.counting import status_word
+from segmentation.intake.statuses import status_word
 from segmentation.intake.files.text_table import TextTable
 from segmentation.intake.roles import headings
 from segmentation.intake.roles.vendors import VENDORS, Vendor

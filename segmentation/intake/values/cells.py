@@ -80,22 +80,29 @@ class ParsedCells:
         cell = f"day_{cell}" if value == self.day(header) else cell
         return f"CASE WHEN {value} IS NULL THEN lower({cell}) NOT IN ({literals(words.BLANKS)}) END"
 
-    def currency(self, headers: tuple[str, ...]) -> tuple[str | None, str | None]:
-        """The one currency written beside the amounts or in their header, or else SQL for each row's."""
+    def currency(self, headers: tuple[str, ...], named: str | None = None) -> tuple[str | None, str | None]:
+        """The one currency written beside the amounts or in their header, or else SQL for each row's.
+
+        `named` is SQL for a currency column, which goes first where it is filled.
+        """
         cell = self.table.cell(headers[0])
-        mark = numbers.currency_mark_sql(cell)
-        marks = self.database.column(f"SELECT DISTINCT {mark} FROM cells WHERE regexp_matches({cell}, '[^0-9.,-]')")
+        mark, unnamed = numbers.currency_mark_sql(cell), f"{named or 'NULL'} IS NULL AND NOT labelled_total"
+        marks = self.database.column(
+            f"SELECT DISTINCT {mark} FROM cells WHERE {unnamed} AND regexp_matches({cell}, '[^0-9.,-]')"
+        )
         codes = {written: code for written in sorted(filter(None, marks)) if (code := numbers.currency_of(written))}
-        if set(codes.values()) == {"$", "USD"}:
-            return "USD", None
-        if len(set(codes.values())) > 1:
-            return (
-                None,
-                f"CASE {mark} {' '.join(f'WHEN {literal(m)} THEN {literal(c)}' for m, c in codes.items())} END",
-            )
+        found = {*codes.values(), *(self.database.column(f"SELECT DISTINCT {named} FROM cells") if named and codes else ())}
+        if found - {None} == {"$", "USD"}:
+            codes = dict.fromkeys(codes, "USD")
         in_header = re.findall(rf"[$€£¥₹]|(?<![A-Za-z])(?:{words.CURRENCY_CODES}|usd|eur|gbp)\b", headers[0])
-        found = [*codes.values(), *filter(None, map(numbers.currency_of, in_header))]
-        return found[0] if found else None, None
+        in_header = [*filter(None, map(numbers.currency_of, in_header))]
+        if not codes:
+            return in_header[0] if in_header and not named else None, None
+        bare = f"FROM cells WHERE {unnamed} AND regexp_full_match({cell}, '[0-9.,-]*[1-9][0-9.,]*') LIMIT 1"
+        if len(set(codes.values())) == 1 and not named and not self.database.rows(bare):
+            return next(iter(codes.values())), None
+        cases = " ".join(f"WHEN {literal(written)} THEN {literal(code)}" for written, code in codes.items())
+        return None, f"COALESCE({named or 'NULL'}, CASE {mark} {cases} END, {literal(in_header[0]) if in_header else 'NULL'})"
 
     def _fill_down(self, cell: str) -> None:
         """A report grouped by customer names each once, above their rows and their subtotal."""

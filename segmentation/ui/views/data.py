@@ -10,7 +10,7 @@ from dash import Output, html
 from segmentation.analyses.moves import change_wording
 from segmentation.analyses.overview import wording
 from segmentation.common.formatting import count
-from segmentation.intake import counting
+from segmentation.intake.statuses import no_sale_statuses
 from segmentation.intake.files.delimited import ENCODINGS
 from segmentation.intake.files.opening import ALL_SHEETS
 from segmentation.intake.files.text_table import TextTable
@@ -189,7 +189,7 @@ def _reading(run: Run, text: TextTable) -> list[Any]:
     forget = ui.button("Undo my changes", "forget", look="link") if given != Choices() else None
     panels = [ui.panel("How the file is read", html.Div(controls, className="fields"), aside=forget)]
     if statuses := _statuses(run):
-        skipped = counting.no_sale_statuses(found)
+        skipped = no_sale_statuses(found)
         boxes = [
             dmc.Checkbox(label=f"{status} ({count(rows, 'row')})", value=status) for status, rows in statuses.items()
         ]

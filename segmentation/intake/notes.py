@@ -1,0 +1,51 @@
+"""What was decided about an order file without asking, in a sentence each."""
+
+from collections.abc import Iterator
+
+from segmentation.common.formatting import listed, quoted
+from segmentation.intake import amounts, identity
+from segmentation.intake.profit import profit_notes
+from segmentation.intake.roles import headings
+from segmentation.shop.choices import Choices, has_money
+from segmentation.shop.rfm import OrderIds
+
+_CLUES = {"email": "e-mail address", "phone": "phone number", "person": "first and last name"}
+_DISCOUNTS = {"amount": "an amount of money", "rate": "a rate, where 0.2 is 20%", "percent": "a percentage"}
+
+
+def order_notes(choices: Choices, order_ids: OrderIds, columns: list[str]) -> Iterator[str]:
+    """`columns` are those of `lines`."""
+    if order_ids == "none":
+        yield "There is no order id, so a customer's purchases on one day count as one order."
+    if has_money(choices.columns):
+        yield from _money_notes(choices, order_ids)
+    else:
+        yield "No column holds money, so the segments rest on how lately and how often customers ordered."
+    if choices.shared_email == "one":
+        yield "Ids that share an e-mail address are one customer, who is known by that address."
+    if clues := [_CLUES[clue] for clue in identity.CLUES if clue in columns]:
+        yield f"A guest is known by their {listed(clues, 'or else')}, and joins the account that has the same one."
+    elif choices.zero_is:
+        yield "Customer 0 is taken to mean any guest." if choices.zero_is == "guest" else "Customer 0 is one customer."
+    yield from profit_notes(choices)
+
+
+def _money_notes(choices: Choices, order_ids: OrderIds) -> Iterator[str]:
+    roles = choices.columns
+    if choices.amount_is == "order":
+        repeated = "payment" if "payment" in roles else "order's total"
+        yield f"Each row repeats its {repeated}, which is counted once."
+    elif choices.amount_is == "line" or order_ids == "none" or "amount" not in roles:
+        yield "Every row adds its own amount. Rows that repeat exactly are kept, as real line items do repeat."
+    if "amount" not in roles:
+        yield "The amount is quantity times unit price." if "quantity" in roles else "The amount is the price."
+    if amounts.takes_discount(roles):
+        yield f"{quoted(roles['discount'][0])} is taken off as {_DISCOUNTS[choices.discount_is or 'amount']}."
+    if headings.fits(headings.IN_CENTS, header := (roles.get("amount") or roles["price"])[0]):
+        yield f"{quoted(header)} is in the currency's smallest unit: cents are divided by 100, and yen are not."
+    if "unconverted" in roles and "refund" in roles:
+        yield "Refunds are converted at each row's own rate."
+    if {"dispute", "dispute_status"} <= roles.keys():
+        yield "A lost dispute takes its money back, as a refund does."
+    if "payee" in roles:
+        yield "Only payments received and refunds given count. The shop's own spending is left out."

@@ -34,15 +34,24 @@ def segment(
     confirm: Names = (),
     currency: str | None = None,
     amount_is: Literal["line", "order"] | None = None,
+    cost_is: Literal["line", "unit", "order"] | None = None,
+    discount_is: Literal["amount", "rate", "percent"] | None = None,
+    no_currency: Literal["same", "skip", "only"] | None = None,
+    shared_email: Literal["one", "several"] | None = None,
     zero_is: Literal["guest", "customer"] | None = None,
     count_status: Names = (),
     skip_status: Names = (),
+    skip_day: Names = (),
+    skip_amount: Names = (),
+    skip_customer: Names = (),
     exclude: Mapping[str, Names] | None = None,
     sheet: str | None = None,
     encoding: str | None = None,
     date_order: Literal["dmy", "mdy", "ymd"] | None = None,
     decimal: Literal["point", "comma"] | None = None,
     overlap: Literal["once", "both"] | None = None,
+    prefer_file: str | None = None,
+    leading_zeros: Literal["restore", "keep"] | None = None,
 ) -> Segmentation:
     """Segment the customers in a file, several files or a DataFrame.
 
@@ -65,15 +74,24 @@ def score(
     confirm: Names = (),
     currency: str | None = None,
     amount_is: Literal["line", "order"] | None = None,
+    cost_is: Literal["line", "unit", "order"] | None = None,
+    discount_is: Literal["amount", "rate", "percent"] | None = None,
+    no_currency: Literal["same", "skip", "only"] | None = None,
+    shared_email: Literal["one", "several"] | None = None,
     zero_is: Literal["guest", "customer"] | None = None,
     count_status: Names = (),
     skip_status: Names = (),
+    skip_day: Names = (),
+    skip_amount: Names = (),
+    skip_customer: Names = (),
     exclude: Mapping[str, Names] | None = None,
     sheet: str | None = None,
     encoding: str | None = None,
     date_order: Literal["dmy", "mdy", "ymd"] | None = None,
     decimal: Literal["point", "comma"] | None = None,
     overlap: Literal["once", "both"] | None = None,
+    prefer_file: str | None = None,
+    leading_zeros: Literal["restore", "keep"] | None = None,
 ) -> Segmentation:
     """Put the customers in `data` in the segments of a saved model. Nothing is fitted.
 
@@ -95,5 +113,5 @@ def compare(
 def _result_of(project: Project) -> Segmentation:
     done = running.run(project)
     if done.source:
-        announce(done.source)
+        announce(done.source.notes)
     return replace(done.result, project=done.project)

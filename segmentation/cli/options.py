@@ -54,9 +54,16 @@ meaning = _options(
     ),
     click.option("--currency", metavar="CODE", help="The currency to keep, or the sign to show."),
     _answer("amount_is", "Whether a row has its own amount, or repeats its order's total."),
+    _answer("cost_is", "Whether a cost is that of the row, of one unit, or of the whole order."),
+    _answer("discount_is", "Whether a discount is money, a rate such as 0.2, or a percentage such as 20."),
+    _answer("no_currency", "Rows that name no currency: count them with the others, skip them, or keep only them."),
+    _answer("shared_email", "Whether the ids under one e-mail address are one customer, or several."),
     _answer("zero_is", "Whether customer 0 is any guest, or one customer."),
     click.option("--count-status", metavar="STATUS", multiple=True, help="Count the rows with this status."),
     click.option("--skip-status", metavar="STATUS", multiple=True, help="Leave out the rows with this status."),
+    click.option("--skip-day", metavar="DATE", multiple=True, help="Leave out the rows with this mistyped date."),
+    click.option("--skip-amount", metavar="NUMBER", multiple=True, help="Leave out the rows with this wrong amount."),
+    click.option("--skip-customer", metavar="ID", multiple=True, help="Leave out an id that is not one customer."),
     click.option("--exclude", metavar="COLUMN=VALUE", multiple=True, callback=_pairs, help="Leave out these rows."),
 )  # fmt: skip
 spelling = _options(
@@ -64,7 +71,9 @@ spelling = _options(
     click.option("--encoding", metavar="NAME", help="The encoding of a text file, such as cp1251."),
     _answer("date_order", "Whether dates have the day, the month or the year first."),
     _answer("decimal", "The decimal mark."),
-    _answer("overlap", "How to count rows that stand in two files and have no order id."),
+    _answer("overlap", "How to count rows that stand in two files."),
+    click.option("--prefer-file", metavar="NAME", help="The file that wins where two disagree. Default: the later."),
+    _answer("leading_zeros", "Whether 27 in one file is the 00027 of another."),
 )
 out = click.option("--out", required=True, metavar="DIR", help="The folder to write to.")
 exports = _options(

@@ -6,7 +6,7 @@ import pandas as pd
 
 from segmentation.common.database import Database, literal, name
 from segmentation.common.formatting import count, listed
-from segmentation.errors import Question, SegmentationError
+from segmentation.errors import SegmentationError
 from segmentation.intake.files.text_table import TextTable
 from segmentation.intake.values.cells import BLANK_ROW
 from segmentation.shop.receipt import BROKEN, Receipt

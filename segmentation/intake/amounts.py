@@ -13,6 +13,7 @@ from segmentation.shop import vocabulary as words
 from segmentation.shop.choices import Choices, Roles, has_money
 
 _ENOUGH_TO_TELL = 5
+_SAYS_TOTAL = r"(?i)tota+l|gesamt|payment|razem|celkem|toplam"
 _SAYS_RATE = r"(?i)%|pct|percent|prozent|porcent|pourcent|procent|rate|taux|satz|tasa"
 _SAYS_MONEY = r"(?i)amount|amt|value|total|betrag|montant|import[eo]|valor|bedrag|kwota|cents|[$€£]"
 
@@ -59,7 +60,9 @@ def _priced_sql(choices: Choices, cells: Cells) -> str:
     roles = choices.columns
     if not roles.keys() & {"quantity", "discount"}:
         return role_sql(choices, cells, "price")
-    full = " * ".join(f"({role_sql(choices, cells, role, 'DOUBLE')})" for role in ("quantity", "price") if role in roles)
+    full = " * ".join(
+        f"({role_sql(choices, cells, role, 'DOUBLE')})" for role in ("quantity", "price") if role in roles
+    )
     if "discount" in roles:
         discount = f"COALESCE(ABS({role_sql(choices, cells, 'discount', 'DOUBLE')}), 0)"
         full = {
@@ -93,7 +96,9 @@ def what_discount_is(database: Queries, choices: Choices, cells: Cells, percent_
     """An amount, a rate such as 0.2, or a percentage such as 20."""
     roles, header = choices.columns, choices.columns["discount"][0]
     off = f"ABS({role_sql(choices, cells, 'discount', 'DOUBLE')})"
-    full = " * ".join(f"({role_sql(choices, cells, role, 'DOUBLE')})" for role in ("quantity", "price") if role in roles)
+    full = " * ".join(
+        f"({role_sql(choices, cells, role, 'DOUBLE')})" for role in ("quantity", "price") if role in roles
+    )
     [(rows, largest, whole, above, as_amount, as_percent)] = database.rows(
         f"""SELECT COUNT(*), MAX(given), COUNT(CASE WHEN given = ROUND(given) THEN 1 END),
             COUNT(CASE WHEN given > undiscounted + 0.01 THEN 1 END), SUM(given), SUM(given * undiscounted / 100)
@@ -141,14 +146,15 @@ def what_amount_is(database: Queries, choices: Choices) -> str | None:
         return None
     if constant == several and amounts >= _ENOUGH_TO_TELL:
         return "order"
-    if constant < (0.6 if amounts >= _ENOUGH_TO_TELL else 0.9) * several:
+    says_total = bool(re.search(_SAYS_TOTAL, header))
+    if constant < (0.6 if says_total and amounts >= _ENOUGH_TO_TELL else 0.9) * several:
         return "line"
     [(order, amount, rows)] = database.rows(
         f"SELECT order_id, low, n FROM {long_orders} WHERE low = high ORDER BY order_id, low, n LIMIT 1"
     )
     effect = f"{count(int(repeats), 'row')} with {money(float(repeated), choices.currency, cents=True)}"
     # With one or two prices in a shop, equal lines are no surprise.
-    repeated_total = amounts >= _ENOUGH_TO_TELL or bool(re.search("(?i)total|gesamt|payment", header))
+    repeated_total = amounts >= _ENOUGH_TO_TELL or says_total
     raise Question(
         Doubt(
             "amount_is",

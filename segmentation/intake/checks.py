@@ -34,10 +34,13 @@ class Day:
 
 def daily_totals(database: Queries) -> list[Day]:
     found = database.rows(
-        """SELECT day, COUNT(*), SUM(net), SUM(ABS(net)), MAX(ABS(net)), COUNT(NULLIF(amount, 0)) - COUNT(amount)
+        """SELECT day, COUNT(*), SUM(net), SUM(ABS(net)), MAX(ABS(net)), COUNT(amount) - COUNT(NULLIF(amount, 0))
         FROM marked WHERE reason IS NULL GROUP BY day ORDER BY day"""
     )
-    return [Day(day, rows, *(float(each or 0) for each in money), rows + zeros) for day, rows, *money, zeros in found]
+    return [
+        Day(day, rows, float(net or 0), float(moved or 0), float(largest or 0), rows - zeros)
+        for day, rows, net, moved, largest, zeros in found
+    ]
 
 
 def stray_days(database: Queries, days: list[Day], choices: Choices) -> Iterator[Doubt]:
@@ -65,7 +68,9 @@ def stray_days(database: Queries, days: list[Day], choices: Choices) -> Iterator
                     f"{effect} left out",
                     proposed=True,
                 ),
-                Answer("The date is right", effect=f"every recency grows by up to {count((last - before).days, 'day')}"),
+                Answer(
+                    "The date is right", effect=f"every recency grows by up to {count((last - before).days, 'day')}"
+                ),
             ),
         )
         return
@@ -74,7 +79,11 @@ def stray_days(database: Queries, days: list[Day], choices: Choices) -> Iterator
 def stray_amounts(database: Queries, days: list[Day], choices: Choices) -> Iterator[Doubt]:
     """A few rows that dwarf all the others and hold much of the money. An order and its reversal cancel out."""
     moved = sum(each.moved for each in days)
-    if sum(each.paid_rows for each in days) < _FEWEST_ROWS or max(each.largest for each in days) < 0.02 * moved:
+    if (
+        not moved
+        or sum(each.paid_rows for each in days) < _FEWEST_ROWS
+        or max(each.largest for each in days) < 0.02 * moved
+    ):
         return
     largest = database.rows(
         f"""SELECT net, amount, day, customer, {_order_sql(choices)} FROM marked WHERE reason IS NULL AND net <> 0
@@ -122,7 +131,9 @@ def outsized_customers(database: Queries, days: list[Day], choices: Choices, sam
             return
     for customer, own_rows, spend, *_ in found:
         effect = _effect(own_rows, float(spend), choices)
-        share = f"{percent(abs(float(spend)) / moved)} of the money" if by_money else f"{percent(own_rows / rows)} of all"
+        share = (
+            f"{percent(abs(float(spend)) / moved)} of the money" if by_money else f"{percent(own_rows / rows)} of all"
+        )
         yield Doubt(
             f"large-customer-{digest(customer)[-6:]}",
             f"The customer {quoted(customer)} has {effect}: {share}. It may stand for all walk-in buyers, or for "

@@ -10,13 +10,13 @@ Totals = dict[str | None, tuple[int, float]]
 _ALIKE = 3
 
 
-def currency_totals(database: Queries) -> Totals:
+def currency_totals(database: Queries, amount: str = "amount") -> Totals:
     """Of the rows that would count."""
     found = database.rows(
-        """SELECT currency, COUNT(*), COALESCE(SUM(amount), 0) FROM marked
-        WHERE reason IS NULL AND (currency IS NOT NULL OR amount <> 0) GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT 500"""
+        f"""SELECT currency, COUNT(*), COALESCE(SUM({amount}), 0) FROM marked
+        WHERE reason IS NULL AND (currency IS NOT NULL OR {amount} <> 0) GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT 500"""
     )
-    return {currency: (rows, float(amount)) for currency, rows, amount in found}
+    return {currency: (rows, float(total)) for currency, rows, total in found}
 
 
 def settle_currency(totals: Totals, choices: Choices, signs_only: bool = False) -> str | None:
@@ -30,7 +30,9 @@ def settle_currency(totals: Totals, choices: Choices, signs_only: bool = False) 
         chosen = next((currency for currency in found if currency.lower() == chosen.lower()), chosen.upper())
         # A sign such as $ may stand for whichever currency the analyst says it does.
         if found and chosen not in found and (len(found) > 1 or found[0].isupper()) and None not in totals:
-            raise SegmentationError(f"No amount is in {chosen}. The file has {listed(found)}: pick one as the currency.")
+            raise SegmentationError(
+                f"No amount is in {chosen}. The file has {listed(found)}: pick one as the currency."
+            )
     elif len(found) > 1:
         doubts.append(
             Doubt(

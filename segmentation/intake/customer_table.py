@@ -12,11 +12,10 @@ from segmentation.common.formatting import count, quoted
 from segmentation.errors import Doubt, SegmentationError, Unmapped
 from segmentation.intake import contacts, counting
 from segmentation.intake.accounting import left_out_rows, receipt_of
-from segmentation.intake.currencies import Totals, settle_currency
-from segmentation.intake.identity import BuyersCells, customer_sql
-from segmentation.intake.doubts import Doubts
-from segmentation.intake.files.text_table import TextTable
 from segmentation.intake.cell_sql import Queries, sum_sql
+from segmentation.intake.currencies import Totals, settle_currency
+from segmentation.intake.files.text_table import TextTable
+from segmentation.intake.identity import BuyersCells, customer_sql
 from segmentation.intake.roles.columns import numeric_columns
 from segmentation.intake.roles.finder import spare_columns
 from segmentation.intake.values.cells import BLANK_ROW, TOTALS, ParsedCells

@@ -42,9 +42,7 @@ def conceal(choices: Choices, roles: Roles) -> Choices:
         for role in _PERSONAL_ROLES
     )
     values = [
-        _PREFIX + digest(value)
-        if value.strip() and not is_digest(value) and (personal or "@" in value)
-        else value
+        _PREFIX + digest(value) if value.strip() and not is_digest(value) and (personal or "@" in value) else value
         for value in choices.exclude_values
     ]
     customers = tuple(_PREFIX + digest(customer) for customer in choices.skip_customer)

@@ -23,7 +23,7 @@ class Doubts:
     def __init__(self, given: Choices, earlier: Choices | None = None) -> None:
         """`earlier` are a saved model's choices, which answer what was answered when it was fitted."""
         self._accept, self._earlier = given.accept, earlier
-        self._confirmed = {*given.confirm, *(earlier.confirm if earlier else ())}
+        self._confirmed = set(given.confirm)
         self.open: dict[str, Doubt] = {}
         self.accepted: dict[str, Doubt] = {}
         self.ignored: set[str] = set()

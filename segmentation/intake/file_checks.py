@@ -45,7 +45,9 @@ def mostly_zero(text: TextTable, database: Database, days: list[Day], choices: C
     }
     best = max(sizes, key=sizes.__getitem__, default=None)
     if best and sizes[best] > _size(text.sample[header]):
-        effect = f"{count(rows, 'row')}, {formatting.money(sum(each.net for each in days), choices.currency, cents=True)}"
+        effect = (
+            f"{count(rows, 'row')}, {formatting.money(sum(each.net for each in days), choices.currency, cents=True)}"
+        )
         yield Doubt(
             "mostly-zero",
             f"{quoted(header)} is zero or blank on {percent(empty / rows)} of the rows, and {quoted(best)} holds more "
@@ -86,9 +88,9 @@ def turned_dates(database: Database, choices: Choices, sample: str) -> Iterator[
                 yield Doubt(
                     "dates-out-of-order",
                     f"The dates in {quoted(choices.columns['date'][0])} run against {against}, on "
-                    f"{count(len(astray), 'day')}. {example} {formatting.day(day)}, where {formatting.day(astray[day])} "
-                    "would fit. A spreadsheet has probably swapped day, month or year: export the file again, and "
-                    "open it here without saving it in Excel.",
+                    f"{count(len(astray), 'day')}. {example} {formatting.day(day)}, where "
+                    f"{formatting.day(astray[day])} would fit. A spreadsheet has probably swapped day, month or year: "
+                    "export the file again, and open it here without saving it in Excel.",
                     (Answer("The dates are right as they are", effect="no date is changed"),),
                 )
                 return

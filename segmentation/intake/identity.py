@@ -52,7 +52,9 @@ def customer_sql(choices: Choices, cells: Cells) -> str:
         return _phone_sql(value)
     nobody = [*_NOBODY, *(["0"] if choices.zero_is == "guest" else [])]
     address = _address_sql(value) if roles["customer"] == roles.get("email", ())[:1] else f"LOWER({value})"
-    return f"CASE WHEN {value} LIKE '%@%' THEN {address} WHEN LOWER({value}) NOT IN ({literals(nobody)}) THEN {value} END"
+    return (
+        f"CASE WHEN {value} LIKE '%@%' THEN {address} WHEN LOWER({value}) NOT IN ({literals(nobody)}) THEN {value} END"
+    )
 
 
 def clue_columns(roles: Roles, cells: Cells) -> dict[str, str]:
@@ -67,7 +69,9 @@ def clue_columns(roles: Roles, cells: Cells) -> dict[str, str]:
     if names and not set(names) & set(customer):
         name = joined_sql([cells.text(header) for header in names])
         # One word is too common a name to tell a person by.
-        columns["person"] = f"CASE WHEN {name} LIKE '% %' AND LOWER({name}) NOT IN ({literals(_NOBODY)}) THEN {name} END"
+        columns["person"] = (
+            f"CASE WHEN {name} LIKE '% %' AND LOWER({name}) NOT IN ({literals(_NOBODY)}) THEN {name} END"
+        )
     return columns
 
 

@@ -8,20 +8,17 @@ from typing import Literal
 import pandas as pd
 
 from segmentation.common import formatting, progress
-from segmentation.common.database import Database, literal, literals
-from segmentation.common.formatting import quoted
-from segmentation.errors import Doubt, SegmentationError, Unmapped
+from segmentation.common.database import Database, literal
+from segmentation.errors import Doubt, SegmentationError
 from segmentation.intake import amounts, checks, contacts, counting, file_checks, identity, overlaps, profit, statuses
 from segmentation.intake.accounting import left_out_rows, receipt_of
 from segmentation.intake.currencies import Totals, currency_totals, settle_currency
+from segmentation.intake.doubts import Checks
+from segmentation.intake.files.text_table import TextTable
 from segmentation.intake.loading import load_lines
 from segmentation.intake.notes import order_notes
 from segmentation.intake.roles.finder import vendor_of
-from segmentation.intake.doubts import Checks
-from segmentation.intake.files.text_table import TextTable
-from segmentation.intake.values.cells import BLANK_ROW, TOTALS, ParsedCells
-from segmentation.intake.values.numbers import MONEY_TYPE
-from segmentation.shop import vocabulary
+from segmentation.intake.values.cells import ParsedCells
 from segmentation.shop.choices import Choices, Roles, has_money, money_header
 from segmentation.shop.customers import Customers
 from segmentation.shop.features import MONEY, ORDER_FEATURES, PROFIT
@@ -83,11 +80,10 @@ class History:
         if self._own:
             query += f" LEFT JOIN ({self._latest_sql()}) USING (customer_id)"
         table = self.database.frame(f"FROM {query} ORDER BY {BY_VALUE}")
-        features = (*ORDER_FEATURES, PROFIT) if self.orders.has_profit else ORDER_FEATURES
-        unknown = [] if has_money(self.choices.columns) else [feature for feature in features if feature in MONEY]
+        features = order_features(self.choices.columns)
         return Customers(
-            table.drop(columns=unknown),
-            tuple(feature for feature in features if feature not in unknown),
+            table.drop(columns=[feature for feature in ORDER_FEATURES if feature not in features]),
+            (*features, PROFIT) if self.orders.has_profit else features,
             tuple(title for title in self.orders.categories if title in self._own),
             receipt_of(self.database, reason_sql(as_of), self.broken),
             self.choices,
@@ -112,6 +108,11 @@ class History:
 
     def left_out(self, as_of: date | None, reason: str | None = None) -> pd.DataFrame:
         return left_out_rows(self.text, self.database, reason_sql(as_of or self.last_day), self.broken, reason)
+
+
+def order_features(roles: Roles) -> tuple[str, ...]:
+    """Orders with no money have no spend, not a spend of zero."""
+    return tuple(feature for feature in ORDER_FEATURES if has_money(roles) or feature not in MONEY)
 
 
 def check_window(first_day: date, as_of: date, lookback: int | None) -> None:
@@ -212,7 +213,7 @@ def _fill(
     text: TextTable, database: Database, columns: list[str], choices: Choices
 ) -> tuple[list[str], OrderIds, overlaps.Overlap]:
     """Make `filled`. Returns the columns that it rests on, the kind of its order ids, and how its files overlap."""
-    guests = f"FROM lines WHERE customer IS NULL AND fault IS NULL LIMIT 1"
+    guests = "FROM lines WHERE customer IS NULL AND fault IS NULL LIMIT 1"
     if set(identity.CLUES) & set(columns) and choices.shared_email != "one" and not database.rows(guests):
         columns = [column for column in columns if column not in identity.CLUES]
     order_ids: OrderIds = "none"

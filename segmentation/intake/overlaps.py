@@ -88,8 +88,12 @@ def mark_repeats(database: Database, names: list[str], columns: list[str], choic
                 AND (alike OR (same_day AND amount * other_amount >= 0)) AS changed
         FROM compared WINDOW two AS (PARTITION BY file, winner)"""
     )
-    same = {"both": "FALSE", "once": "exact OR changed"}.get(choices.overlap or "", "exact AND (one_shop OR same_amount)")
-    matched = "filled.file = p.file AND filled.order_id = p.order_id AND filled.customer IS NOT DISTINCT FROM p.customer"
+    same = {"both": "FALSE", "once": "exact OR changed"}.get(
+        choices.overlap or "", "exact AND (one_shop OR same_amount)"
+    )
+    matched = (
+        "filled.file = p.file AND filled.order_id = p.order_id AND filled.customer IS NOT DISTINCT FROM p.customer"
+    )
     database.run(
         f"""UPDATE filled SET repeated = TRUE FROM (FROM pairs WHERE {same}) AS p
         WHERE {matched} AND filled.day IS NOT DISTINCT FROM p.day"""
@@ -139,7 +143,9 @@ def _without_ids(database: Database, names: list[str], choices: Choices) -> Over
     if choices.overlap == "both":
         return Overlap()
     _mark_alike(database, "TRUE")
-    rows, amount, first, last = database.row("SELECT count(*), sum(amount), min(day), max(day) FROM filled WHERE repeated")
+    rows, amount, first, last = database.row(
+        "SELECT count(*), sum(amount), min(day), max(day) FROM filled WHERE repeated"
+    )
     if not rows or choices.overlap:
         return Overlap()
     effect = _effect(rows, amount, choices)
@@ -170,14 +176,21 @@ def _described(database: Database, names: list[str], same: str, tied: Counter, c
         notes.append(f"{both} {differ} {quoted(best)} won." if differing else both)
         if differing and not choices.prefer_file and tied[winner] > 1 and tied[file] > 1:
             answers = tuple(
-                Answer(f"Use {quoted(name)}", {"prefer_file": name}, f"they come to {_money(amount, choices)}", name == best)
+                Answer(
+                    f"Use {quoted(name)}",
+                    {"prefer_file": name},
+                    f"they come to {_money(amount, choices)}",
+                    name == best,
+                )
                 for name, amount in ((best, won), (loser, lost))
             )
             doubts.append(Doubt("prefer_file", f"{both} {differ} Both end on the same day. Which is right?", answers))
     if clashing := database.row("SELECT count(DISTINCT order_id) FROM pairs WHERE NOT one_shop")[0]:
         notes.append(f"{count(clashing, 'order id')} in two files name different orders, as in two shops. Both count.")
     ranks = sorted({rank for each in found for rank in each[:2]}, reverse=True)
-    return Overlap(tuple(names[rank - 1] for rank in ranks), sum(each[3] for each in found), tuple(notes), tuple(doubts))
+    return Overlap(
+        tuple(names[rank - 1] for rank in ranks), sum(each[3] for each in found), tuple(notes), tuple(doubts)
+    )
 
 
 def _changed(database: Database, choices: Choices) -> Iterator[Doubt]:

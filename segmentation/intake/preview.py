@@ -10,7 +10,6 @@ from segmentation.intake.customer_table import CustomerTable
 from segmentation.intake.files.text_table import TextTable
 from segmentation.intake.order_file import History
 from segmentation.shop.choices import CONTACT_ROLES, ROLES, Choices, Roles
-from segmentation.shop.customers import Source
 
 LOG = logging.getLogger("segmentation.reading")
 
@@ -47,6 +46,6 @@ def reading_notes(choices: Choices, accepted: tuple[Doubt, ...]) -> Iterator[str
             yield f"Accepted: {answer.label}{f' ({answer.effect})' * bool(answer.effect)}."
 
 
-def announce(source: Source) -> None:
+def announce(notes: tuple[str, ...]) -> None:
     """Tell a Python caller which column had which role. As a log record it reaches standard error, and can be muted."""
-    LOG.warning("\n".join(source.notes[: 1 + len(source.accepted)]))
+    LOG.warning("\n".join(note for note in notes if note.startswith(("Columns:", "Accepted:"))))

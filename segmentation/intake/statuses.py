@@ -1,6 +1,5 @@
 """Every kind of row is known or asked about: the values of the status, type and direction columns."""
 
-import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -68,7 +67,9 @@ class Statuses:
         return {f"kind_{i}": cells.text(header) for i, header in enumerate(self.unknown)}
 
 
-def judge_statuses(choices: Choices, found: dict[str, list[tuple[Any, ...]]], vendor_of: Callable[[set[str]], Any]) -> Statuses:
+def judge_statuses(
+    choices: Choices, found: dict[str, list[tuple[Any, ...]]], vendor_of: Callable[[set[str]], Any]
+) -> Statuses:
     """`found` has each column's values in lower case, with their rows and whether any of them is negative.
 
     `vendor_of` gives the vendor that a set of statuses points to.
@@ -94,7 +95,9 @@ def judge_statuses(choices: Choices, found: dict[str, list[tuple[Any, ...]]], ve
     unknown = {}
     for header, values in found.items():
         own = placed | set(words.REFUND_TYPES if header in roles.get("type", ()) else ())
-        if open_ := {word for value, *_ in values if (word := status_word(value)) not in own and not known.is_sale(word)}:
+        if open_ := {
+            word for value, *_ in values if (word := status_word(value)) not in own and not known.is_sale(word)
+        }:
             unknown[header] = open_
     return Statuses(rows, tuple(sorted(skipped)), unknown)
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from segmentation.common.formatting import quoted
 from segmentation.errors import SegmentationError
-from segmentation.shop.choices import Choices
+from segmentation.shop.choices import LISTS, Choices
 
 Names = str | Sequence[str]
 """One name may stand for a list of one."""
@@ -16,9 +16,6 @@ Names = str | Sequence[str]
 
 def choices_from(
     columns: Mapping[str, str | Sequence[str] | None] | None = None,
-    count_status: str | Sequence[str] = (),
-    skip_status: str | Sequence[str] = (),
-    confirm: str | Sequence[str] = (),
     exclude: Mapping[str, str | Sequence[str]] | None = None,
     **answers: Any,
 ) -> Choices:
@@ -26,11 +23,9 @@ def choices_from(
     if len(exclude or {}) > 1:
         raise SegmentationError("Rows can be left out by one column only. Give several values of the same column.")
     column, values = next(iter((exclude or {}).items()), (None, ()))
+    answers |= {option: _several(answers[option]) for option in LISTS if option in answers}
     return Choices(
         columns={role: _several(headers) for role, headers in (columns or {}).items()},
-        count_status=_several(count_status),
-        skip_status=_several(skip_status),
-        confirm=_several(confirm),
         exclude_column=column,
         exclude_values=_several(values),
         **answers,
@@ -48,4 +43,10 @@ def to_day(value: date | str | None, what: str = "as-of date") -> date | None:
 
 
 def _several(names: str | Sequence[str] | None) -> tuple[str, ...]:
-    return () if names is None else (names,) if isinstance(names, str) else tuple(map(str, names))
+    return (
+        ()
+        if names is None
+        else (str(names),)
+        if isinstance(names, str | float | int | date)
+        else tuple(map(str, names))
+    )

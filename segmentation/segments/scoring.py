@@ -64,6 +64,10 @@ def understand_like(model: Model, text: TextTable, given: Choices) -> Reading:
         with_filter(model, text, given),
         columns=roles,
         zero_is=given.zero_is or saved.zero_is,
+        discount_is=given.discount_is or saved.discount_is,
+        shared_email=given.shared_email or saved.shared_email,
+        skip_customer=(*given.skip_customer, *saved.skip_customer),
+        confirm=(*given.confirm, *saved.confirm),
         count_status=(*given.count_status, *(s for s in saved.count_status if s not in given.skip_status)),
         skip_status=(*given.skip_status, *saved.skip_status),
     )

@@ -47,7 +47,18 @@ CONTACT_ROLES = {
 }
 ROLES = {"customer": "Customer", **ORDER_ROLES, **TABLE_ROLES, **CONTACT_ROLES, "category": "Category"}
 
-SUMMED_ROLES = ("amount", "refund", "quantity", "price", "discount", "dispute", "profit", "cost", "frequency", "monetary")
+SUMMED_ROLES = (
+    "amount",
+    "refund",
+    "quantity",
+    "price",
+    "discount",
+    "dispute",
+    "profit",
+    "cost",
+    "frequency",
+    "monetary",
+)
 MANY_COLUMN_ROLES = (
     *SUMMED_ROLES,
     "customer",
@@ -73,6 +84,8 @@ ANSWERS = {
     "overlap": {"once": "Count once", "both": "Count both"},
     "zero_is": {"guest": "Any guest", "customer": "One customer"},
 }
+LISTS = ("count_status", "skip_status", "skip_day", "skip_amount", "skip_customer", "confirm")
+"""The choices that an answer adds to."""
 
 
 def has_money(roles: Roles) -> bool:
@@ -139,7 +152,7 @@ class Choices:
         """These choices, with an answer's settings."""
         choices = self
         for option, value in settings.items():
-            if isinstance(value, tuple) and hasattr(self, option):
+            if option in LISTS:
                 value = tuple(dict.fromkeys((*getattr(self, option), *value)))
             choices = choices.answered(option, value)
         return choices

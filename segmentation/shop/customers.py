@@ -7,7 +7,7 @@ from typing import Any, Protocol
 
 import pandas as pd
 
-from segmentation.errors import Doubt, SegmentationError
+from segmentation.errors import SegmentationError
 from segmentation.shop.choices import Choices
 from segmentation.shop.lines import Lines
 from segmentation.shop.orders import Orders
@@ -73,8 +73,6 @@ class Source(Protocol):
 
     @property
     def notes(self) -> tuple[str, ...]: ...
-    @property
-    def accepted(self) -> tuple[Doubt, ...]: ...
     def customers(self, as_of: date | None = None, lookback: int | None = None) -> Customers: ...
     def refusals(self) -> pd.DataFrame:
         """The id and details of everyone whose latest answer to marketing is no, whether their rows count or not."""

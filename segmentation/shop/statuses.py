@@ -25,7 +25,8 @@ betaald voltooid afgerond verzonden geleverd bezorgd afgeleverd behandeling verk
 zrealizowane zrealizowano zakonczone opłacone zapłacone wysłane dostarczone sprzedaz faktura
 betald betalt slutford skickad levererad leveret levert gennemført fullført maksettu toimitettu
 zaplaceno dokonceno vyrizeno odeslano doruceno tamamlandı odendi teslim edildi selesai
-оплачен оплачено выполнен доставлен завершен отправлен 交易成功 已完成 已付款 已支付 已发货 完了 発送済み 支払い済み 배송완료 결제완료
+оплачен оплачено выполнен доставлен завершен отправлен
+交易成功 已完成 已付款 已支付 已发货 完了 発送済み 支払い済み 배송완료 결제완료
 """
 _SALE_WORDS = frozenset(map(squash, _SALE.split()))
 _PART_REFUND = r"partial(ly)? +refund(ed)?|teilweise erstattet|partiellement remboursée?|paypal canceled reversal"

@@ -9,6 +9,7 @@ from typing import Any
 
 from segmentation.errors import SegmentationError
 from segmentation.exports.drafting import drafting
+from segmentation.intake.preview import announce
 from segmentation.project.keywords import choices_from, to_day
 from segmentation.segments import fitting, points
 from segmentation.segments.scaling import Scaling
@@ -58,6 +59,7 @@ def segment_warehouse(
         if into:
             engine.check_target(into, table, replace)
         found = read(look, choices, day, lookback, sample)
+        announce(found.notes)
         fitted = fitting.fit(points.sweep(points.to_points(found.sample, chosen, scaling)), k)
         totals = over_everyone(fitted, Remote(engine, found.everyone))
         model, known = totals.model, found.sample.features

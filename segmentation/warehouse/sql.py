@@ -6,12 +6,13 @@ from datetime import date
 from segmentation.common.database import literal, name
 from segmentation.common.formatting import listed, quoted
 from segmentation.errors import SegmentationError
+from segmentation.intake.order_file import order_features
 from segmentation.intake.roles.columns import is_order_file
 from segmentation.project.keywords import to_day
 from segmentation.segments.labelling import NOT_SEGMENTED
 from segmentation.segments.model import Model
 from segmentation.segments.scaling import Scale
-from segmentation.shop.features import ORDER_FEATURES, RECENCY, RFM
+from segmentation.shop.features import RECENCY, RFM
 from segmentation.warehouse import DIALECTS, steps
 from segmentation.warehouse.cells import CastCells, Kind
 from segmentation.warehouse.dialects import Steps, table_sql, translate, with_steps
@@ -41,7 +42,7 @@ def model_sql(
     cells, choices, day = CastCells(table_sql(table), kinds), model.choices, to_day(as_of)
     features: Sequence[str]
     if is_order_file(choices.columns):
-        features = ORDER_FEATURES
+        features = order_features(choices.columns)
         found = steps.order_steps(cells, choices) | steps.order_customers(choices, day, model.lookback)
     else:
         dated = model.baseline.as_of is not None

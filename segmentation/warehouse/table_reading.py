@@ -7,15 +7,18 @@ from decimal import Decimal
 import numpy as np
 import pandas as pd
 
-from segmentation.common.database import literal
-from segmentation.errors import SegmentationError
-from segmentation.intake import contacts, meaning
-from segmentation.intake.accounting import settle_currency, usable
+from segmentation.errors import Question, SegmentationError
+from segmentation.intake import contacts, counting, identity
+from segmentation.intake.accounting import usable
+from segmentation.intake.currencies import currency_totals, settle_currency
 from segmentation.intake.customer_table import refuse_repeats, table_as_of, table_notes
-from segmentation.intake.order_file import check_window, reason_sql
+from segmentation.intake.doubts import Checks, Doubts
+from segmentation.intake.notes import order_notes
+from segmentation.intake.order_file import check_window, order_features, reason_sql
+from segmentation.intake.preview import Preview, reading_notes
 from segmentation.intake.roles import columns
 from segmentation.intake.values.numbers import MONEY_TYPE
-from segmentation.shop.choices import Choices
+from segmentation.shop.choices import Choices, Roles
 from segmentation.shop.customers import Customers
 from segmentation.shop.features import FREQUENCY, MONETARY, ORDER_FEATURES, RECENCY, TENURE
 from segmentation.shop.receipt import LATER, Receipt
@@ -24,6 +27,7 @@ from segmentation.warehouse import steps
 from segmentation.warehouse.cells import CastCells
 from segmentation.warehouse.dialects import Steps, with_steps
 from segmentation.warehouse.engine import Remote
+from segmentation.warehouse.order_meaning import settled_orders
 from segmentation.warehouse.table_profile import NUMBERS
 from segmentation.warehouse.table_roles import Look
 
@@ -40,24 +44,21 @@ class Reading:
 
 
 def read(look: Look, choices: Choices, as_of: date | None, lookback: int | None, sample: int) -> Reading:
-    reader = _read_orders if columns.is_order_file(choices.columns) else _read_customers
-    return reader(look, choices, as_of, lookback, sample)
+    """Raises one `Question` with every doubt, unless the choices accept or answer them."""
+    doubts, of_orders = Doubts(choices), columns.is_order_file(choices.columns)
+    for doubt in look.doubts:
+        doubts.ask(doubt)  # the roles are as proposed already
+    settler = settled_orders if of_orders else _settled_customers
+    settled, settings = doubts.settle(replace(choices, accept=False), lambda choices: settler(look, choices))
+    if doubts.open or not settled:
+        raise Question(*doubts.open.values(), preview=Preview(choices.columns))
+    found = (_read_orders if of_orders else _read_customers)(look, settled.given(settings), as_of, lookback, sample)
+    return replace(found, notes=(*reading_notes(settled, tuple(doubts.accepted.values())), *found.notes))
 
 
 def _read_orders(look: Look, choices: Choices, as_of: date | None, lookback: int | None, sample: int) -> Reading:
-    def marked(choices: Choices) -> Remote:
-        return Remote(look.engine, steps.order_steps(CastCells(look.table, look.kinds), choices))
-
-    roles = choices.columns
-    choices = _statuses_and_zero(look, choices)
-    found = meaning.currencies(marked(replace(choices, currency=None, amount_is=None))) if "currency" in roles else {}
-    currency = settle_currency(found, choices.currency)
-    if "order" in roles and "amount" in roles and not choices.amount_is:
-        amount_is = meaning.what_amount_is(marked(replace(choices, currency=None)), roles["amount"][0])
-        choices = choices.answered("amount_is", amount_is)
-    choices = replace(choices, currency=currency)
-
-    remote = marked(choices)
+    roles, cells = choices.columns, CastCells(look.table, look.kinds)
+    remote = Remote(look.engine, steps.order_steps(cells, choices))
     totals = remote.rows(_totals_sql(reason_sql(as_of) if as_of else "reason", "net", "day"))
     days = [day for reason, _, _, *ends in totals if reason in (None, LATER) for day in ends]
     if days:
@@ -68,43 +69,40 @@ def _read_orders(look: Look, choices: Choices, as_of: date | None, lookback: int
     table = draw_sample(Remote(look.engine, everyone), ORDER_FEATURES, sample)
     table = table.sort_values([MONETARY, FREQUENCY, RECENCY, TENURE], ascending=[False, False, True, True])
     order_ids: OrderIds = "shared" if "order" in roles else "none"
+    features = order_features(roles)
     data = Customers(
-        _numbered(table), ORDER_FEATURES, (), receipt, choices, as_of, min(days), lookback, last_day=max(days)
+        _numbered(table[list(features)]), features, (), receipt, choices, as_of, min(days), lookback, last_day=max(days)
     )
-    return Reading(data, everyone, tuple(meaning.notes(look, choices, order_ids)))
+    return Reading(data, everyone, tuple(order_notes(choices, order_ids, [*identity.clue_columns(roles, cells)])))
 
 
-def _statuses_and_zero(look: Look, choices: Choices) -> Choices:
-    roles, cells = choices.columns, CastCells(look.table, look.kinds)
-    customer, money = cells.identifier(roles["customer"][0]), cells.number(meaning.money_header(roles), "DOUBLE")
-    statuses = [cells.text(header) for header in roles.get("status", ())]
-    remote, found = Remote(look.engine, {"cells": cells.select()}), []
-    for status in statuses:
-        found += remote.rows(
-            f"""SELECT LOWER({status}), COUNT(*), MIN({money}) < 0 FROM cells WHERE {status} IS NOT NULL
-            GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT {meaning.MAX_STATUSES}"""
-        )
-    if not choices.zero_is and remote.rows(f"SELECT 1 FROM cells WHERE {customer} = '0' LIMIT 1"):
-        choices = replace(choices, zero_is=meaning.judge_zero(remote, roles, customer))
-    return replace(choices, skip_status=meaning.judge_statuses(look, choices, found)[1])
-
-
-def _read_customers(look: Look, choices: Choices, as_of: date | None, lookback: int | None, sample: int) -> Reading:
-    def marked(choices: Choices) -> Remote:
-        return Remote(look.engine, steps.table_steps(CastCells(look.table, look.kinds), choices, headers, dated))
-
-    roles = choices.columns
+def _customers_columns(look: Look, roles: Roles) -> tuple[dict[str, tuple[str, ...]], bool]:
+    """Each feature's headers, and whether recency is given as the day of the last order."""
     numeric = [header for header in columns.numeric_columns(look, roles) if look.kinds[header] in NUMBERS]
     headers = steps.rfm_headers(roles) | {title: (header,) for header, title in contacts.column_names(numeric).items()}
     if not headers:
         raise SegmentationError("No column of the table is stored as numbers. Read a view that casts them.")
-    features, dated = tuple(headers), "recency" in roles and look.holds_days(roles["recency"][0])
-    found = meaning.currencies(marked(replace(choices, currency=None))) if "currency" in roles else {}
-    choices = replace(choices, currency=settle_currency(found, choices.currency))
+    return headers, "recency" in roles and look.holds_days(roles["recency"][0])
 
-    remote = marked(choices)
+
+def _marked_customers(look: Look, choices: Choices) -> Remote:
+    cells = CastCells(look.table, look.kinds)
+    return Remote(look.engine, steps.table_steps(cells, choices, *_customers_columns(look, choices.columns)))
+
+
+def _settled_customers(look: Look, choices: Choices) -> tuple[Choices, Checks]:
+    roles, totals = choices.columns, {}
+    if "currency" in roles:
+        unsettled = _marked_customers(look, replace(choices, currency=None, no_currency=None))
+        totals = currency_totals(unsettled, MONETARY if "monetary" in roles else "0")
+    return replace(choices, currency=settle_currency(totals, choices)), ()
+
+
+def _read_customers(look: Look, choices: Choices, as_of: date | None, lookback: int | None, sample: int) -> Reading:
+    headers, dated = _customers_columns(look, choices.columns)
+    features, remote = tuple(headers), _marked_customers(look, choices)
     refuse_repeats(remote)
-    foreign = f"currency <> {literal(choices.currency)}" if found and choices.currency else "FALSE"
+    foreign = " OR ".join(counting.other_currencies(choices) if "currency" in choices.columns else ()) or "FALSE"
     money = f"CASE WHEN {foreign} THEN NULL WHEN ABS(monetary) < 1e12 THEN CAST(monetary AS {MONEY_TYPE}) END"
     totals = remote.rows(_totals_sql("reason", money if MONETARY in features else "0", "day" if dated else "0"))
     receipt = _receipt(totals)

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from segmentation.common.formatting import quoted
 from segmentation.common.scratch import PrivateFolder
-from segmentation.errors import Question, SegmentationError, Unmapped
+from segmentation.errors import SegmentationError, Unmapped
 from segmentation.intake.files.text_table import TextTable
 from segmentation.intake.roles import columns
 from segmentation.intake.roles.profile import Profile
@@ -52,11 +52,10 @@ def look_at(engine: Engine, table: str, choices: Choices) -> tuple[Look, Choices
         excluded = choices.exclude_column and look.header(choices.exclude_column)
     except SegmentationError as error:
         raise type(error)(re.sub("^The file ", "The table ", str(error))) from None
-    if doubts:
-        raise Question(*doubts)
     for role, headers in roles.items():
         for header in headers:
             _check_type(look, role, header)
+    object.__setattr__(look, "doubts", tuple(doubts))  # a copy would draw its profile again
     return look, replace(choices, columns=roles, exclude_column=excluded)
 
 

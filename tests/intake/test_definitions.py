@@ -94,7 +94,7 @@ def test_a_repeated_total_is_decided_once_for_the_file(intake):
 def test_statuses_and_the_filter(intake):
     rows = ["paid,web", "Cancelled by buyer,web", "Pago fallido,web", "odd,web", "paid,staff"]
     text = f"{HEAD},status,channel" + "".join(f"\n{i},A,2025-01-01,{10**i},{row}" for i, row in enumerate(rows))
-    assert intake.rfm(text) == {"A": (0, 3, 11001)}
+    assert intake.rfm(text, accept=True) == {"A": (0, 3, 11001)}
     options = {"skip_status": "Odd", "count_status": "pago fallido", "exclude": {"Channel": "STAFF"}}
     assert intake.reasons(text, **options) == {
         "Left out by your filter": (1, 10000),

@@ -13,8 +13,8 @@ from segmentation.common import formatting, progress
 from segmentation.common.database import literal
 from segmentation.common.formatting import quoted
 from segmentation.errors import SegmentationError
-from segmentation.intake.identity import customer_sql
 from segmentation.intake.files.opening import Data, read
+from segmentation.intake.identity import customer_sql
 from segmentation.intake.values.cells import ParsedCells
 from segmentation.intake.values.numbers import MONEY_TYPE
 from segmentation.segments.fitting import Segmentation

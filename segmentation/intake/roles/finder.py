@@ -5,10 +5,10 @@ from collections.abc import Callable
 
 from segmentation.common.formatting import listed, quoted
 from segmentation.errors import Doubt
-from segmentation.intake.statuses import status_word
 from segmentation.intake.files.text_table import TextTable
 from segmentation.intake.roles import headings
 from segmentation.intake.roles.vendors import VENDORS, Vendor
+from segmentation.intake.statuses import status_word
 from segmentation.intake.values.dates import day_shaped, is_day
 from segmentation.intake.values.numbers import is_number
 from segmentation.shop import vocabulary as words

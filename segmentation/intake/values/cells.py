@@ -91,7 +91,10 @@ class ParsedCells:
             f"SELECT DISTINCT {mark} FROM cells WHERE {unnamed} AND regexp_matches({cell}, '[^0-9.,-]')"
         )
         codes = {written: code for written in sorted(filter(None, marks)) if (code := numbers.currency_of(written))}
-        found = {*codes.values(), *(self.database.column(f"SELECT DISTINCT {named} FROM cells") if named and codes else ())}
+        found = {
+            *codes.values(),
+            *(self.database.column(f"SELECT DISTINCT {named} FROM cells") if named and codes else ()),
+        }
         if found - {None} == {"$", "USD"}:
             codes = dict.fromkeys(codes, "USD")
         in_header = re.findall(rf"[$€£¥₹]|(?<![A-Za-z])(?:{words.CURRENCY_CODES}|usd|eur|gbp)\b", headers[0])
@@ -102,7 +105,10 @@ class ParsedCells:
         if len(set(codes.values())) == 1 and not named and not self.database.rows(bare):
             return next(iter(codes.values())), None
         cases = " ".join(f"WHEN {literal(written)} THEN {literal(code)}" for written, code in codes.items())
-        return None, f"COALESCE({named or 'NULL'}, CASE {mark} {cases} END, {literal(in_header[0]) if in_header else 'NULL'})"
+        return (
+            None,
+            f"COALESCE({named or 'NULL'}, CASE {mark} {cases} END, {literal(in_header[0]) if in_header else 'NULL'})",
+        )
 
     def _fill_down(self, cell: str) -> None:
         """A report grouped by customer names each once, above their rows and their subtotal."""

@@ -10,12 +10,12 @@ from dash import Output, html
 from segmentation.analyses.moves import change_wording
 from segmentation.analyses.overview import wording
 from segmentation.common.formatting import count
-from segmentation.intake.statuses import no_sale_statuses
 from segmentation.intake.files.delimited import ENCODINGS
 from segmentation.intake.files.opening import ALL_SHEETS
 from segmentation.intake.files.text_table import TextTable
 from segmentation.intake.order_file import History
 from segmentation.intake.roles import columns
+from segmentation.intake.statuses import no_sale_statuses
 from segmentation.project.running import Run
 from segmentation.shop import csv_files
 from segmentation.shop.choices import ANSWERS, ROLES, Choices, Roles

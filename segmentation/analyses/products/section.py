@@ -14,7 +14,7 @@ from segmentation.segments.fitting import Segmentation
 from segmentation.shop.conditions import Group, compare
 
 _ROWS, _LEADS = 8, 5
-_STANDS_OUT = 1.1
+_STANDS_OUT = 1.15
 _METHOD = (
     "Revenue is net of refunds. Where only the order has a total, it is shared over its lines by quantity times price, "
     "or else evenly. A product is typical of a segment when it takes a larger share of their spend than of everyone's; "
@@ -151,12 +151,12 @@ def _most_typical(sales: Sales, segment: int) -> Table:
     rows: list[list[str | Cell]] = [
         [
             _product(sales, segment, code),
-            f"{sales.typical[segment, code]:.1f} times",
+            f"{sales.lift[segment, code]:.1f} times",
             f"{sales.buyers[segment, code]:,}",
         ]
         for code in _typical(sales, segment)
     ]
-    return Table("Most typical of them", ["Product", "Against everyone", "Buyers"], rows)
+    return Table("Most typical of them", ["Product", "Share of spend, against everyone's", "Buyers"], rows)
 
 
 def _companions(sales: Sales, segment: int) -> list[Companion]:

@@ -5,6 +5,7 @@ from datetime import timedelta
 
 import pandas as pd
 
+from segmentation.analyses.products.facts import column_of
 from segmentation.analyses.retention.cohorts import cohort_table
 from segmentation.analyses.retention.months import first_of, month_code, month_name, months_of, span
 from segmentation.analyses.retention.periods import month_table
@@ -19,7 +20,7 @@ from segmentation.shop.conditions.wording import title as titled
 from segmentation.shop.features import MONETARY
 from segmentation.shop.lines import NEVER
 
-_MOST_COHORTS, _MOST_MONTHS = 36, 13
+_MOST_COHORTS, _MOST_MONTHS, _FEWEST_DUE = 36, 13, 10
 _METHOD = (
     "A first-time buyer has come back when they order on a later day. Shares count only those who have had the time. "
     "Rising or falling is said only when the gap is beyond chance, at 95%. The curve is a Kaplan-Meier estimate, so "
@@ -57,13 +58,18 @@ def section(result: Segmentation) -> Section:
 
 
 def splits(result: Segmentation) -> list[str]:
-    """The details of a first order by which the curve can be split."""
-    return list(result.data.orders.details) if result.data.orders else []
+    """The details of a first order by which the curve can be split. Broad kinds of product come first."""
+    orders = result.data.orders
+    return [*reversed(orders.products), *orders.categories] if orders else []
+
+
+def split_name(result: Segmentation, title: str) -> str:
+    return titled("product" if column_of(result, title) == "product" else title)
 
 
 def split(result: Segmentation, title: str) -> Section:
     groups = _second_orders(result).split(title)
-    what = titled(title).lower()
+    what = split_name(result, title).lower()
     if not groups:
         raise SegmentationError(f"No {what} has {FEWEST} first-time buyers who have had {DAYS} days to come back.")
     better, worse = ([g.name or f"no {what}" for g in groups if g.against_others == side] for side in (1, -1))
@@ -85,7 +91,7 @@ def split(result: Segmentation, title: str) -> Section:
             Lines("Share who have ordered again", days, series, SHARE, axis="Days after the first order"),
             Table(
                 f"By the first order's {what}",
-                [titled(title), "Buyers", f"Back in {DAYS} days", "Against the rest"],
+                [split_name(result, title), "Buyers", f"Back in {DAYS} days", "Against the rest"],
                 rows,
             ),
         ],
@@ -218,6 +224,4 @@ def _due(result: Segmentation, second: SecondOrders) -> list[Action]:
     group = Group("First-time buyers due a second order", condition)
     spent = float(result.data.lines.revenue[due[result.data.lines.customer]].sum())
     text = f"Invite the first-time buyers of {half} to {2 * half} days ago to order again"
-    return [Action(text, group.title, int(due.sum()), spent or None, "spent on their first order", group, 1)] * bool(
-        due.any()
-    )
+    return [Action(text, group.title, int(due.sum()), spent or None, "spent on their first order", group, 1)] * bool(due.sum() >= _FEWEST_DUE)

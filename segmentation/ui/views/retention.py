@@ -40,7 +40,7 @@ def register(page: Page) -> None:
         result = workspace.on_screen().result
         splits = retention.splits(result)
         measures = ui.options(_MEASURES)[: 1 + (MONETARY in result.data.features)]
-        choices = ui.options({each: title(each) for each in splits})
+        choices = ui.options({each: retention.split_name(result, each) for each in splits})
         return (
             not result.data.orders,
             not splits,

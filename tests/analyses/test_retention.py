@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 import segmentation
+from segmentation.analyses.customers.facts import Facts
 from segmentation.analyses.retention import business, section
 from segmentation.analyses.retention.months import months_of
 from segmentation.analyses.retention.second_order import Rate, SecondOrders
@@ -118,3 +119,11 @@ def test_a_few_days_of_orders_are_said_to_be_too_few():
     for tell in (business.section, section.heatmap):
         with pytest.raises(segmentation.SegmentationError, match="longer period"):
             tell(result)
+
+
+def test_a_cohort_cell_and_the_second_order_advice_open_the_customers_that_they_count(shop):
+    facts, grid, told = Facts(shop), section.heatmap(shop), section.section(shop)
+    march = told.files["cohorts"]().query("cohort == '2024-03'").set_index("month")
+    assert [facts.count(group.condition) for group in grid.groups[2]] == march.loc[1:12, "active"].tolist()
+    [due] = told.actions
+    assert facts.count(due.group.condition) == due.customers

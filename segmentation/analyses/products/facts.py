@@ -8,13 +8,13 @@ from segmentation.shop.lines import pairs
 
 
 def column_of(result: Segmentation, title: str) -> str:
-    """The name by which a condition asks about a detail of the lines. A customer's own detail keeps its title."""
+    """The name by which a condition asks about a detail of the lines, as the title may be the customer's own."""
     orders = result.data.orders
     if not orders:
         return title
     if title == next(iter(orders.products), None):
         return "product"
-    return f"{title} of an order" if title in result.data.table or title == "product" else title
+    return f"{title} of an order" if title in result.data.table or title.lower() == "product" else title
 
 
 def bought(result: Segmentation, title: str) -> pd.DataFrame:

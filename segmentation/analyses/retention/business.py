@@ -49,7 +49,7 @@ def section(result: Segmentation) -> Section:
     elif not before:
         lead = "The export is too short to compare that with an earlier period."
     else:
-        lead = "The season may play a part: the export has no earlier year to tell." * (len(now.months) < 12)
+        lead = "The season may play a part, and the export is too short to tell." * (len(now.months) < 12)
     return Section(
         headline,
         lead=lead,

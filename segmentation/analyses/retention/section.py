@@ -224,4 +224,6 @@ def _due(result: Segmentation, second: SecondOrders) -> list[Action]:
     group = Group("First-time buyers due a second order", condition)
     spent = float(result.data.lines.revenue[due[result.data.lines.customer]].sum())
     text = f"Invite the first-time buyers of {half} to {2 * half} days ago to order again"
-    return [Action(text, group.title, int(due.sum()), spent or None, "spent on their first order", group, 1)] * bool(due.sum() >= _FEWEST_DUE)
+    return [Action(text, group.title, int(due.sum()), spent or None, "spent on their first order", group, 1)] * bool(
+        due.sum() >= _FEWEST_DUE
+    )

@@ -7,7 +7,6 @@ from dash import Input, Output, State, html
 
 from segmentation.analyses.retention import section as retention
 from segmentation.segments.fitting import Segmentation
-from segmentation.shop.conditions.wording import title
 from segmentation.shop.features import MONETARY
 from segmentation.ui import components as ui
 from segmentation.ui import sections

@@ -12,6 +12,7 @@ import pandas as pd
 
 from segmentation.common import formatting
 from segmentation.common.charts import Figure
+from segmentation.errors import SegmentationError
 
 Values = Sequence[float | None]
 """None and NaN are gaps."""
@@ -202,3 +203,9 @@ class Section:
     files: Mapping[str, Callable[[], pd.DataFrame]] = field(default_factory=dict)
     """`{"cohorts": make}` is `cohorts.csv` in the analysis's export, and a sheet of the workbook."""
     actions: Sequence[Action] = ()
+
+    def table(self, name: str) -> pd.DataFrame:
+        """One of its `files`."""
+        if name not in self.files:
+            raise SegmentationError(f"There is no table {name!r} here. Pick from {', '.join(self.files)}.")
+        return self.files[name]()

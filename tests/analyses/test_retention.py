@@ -40,7 +40,7 @@ def test_cohorts_by_hand():
         ["C", "2025-04-02", 9],  # April is not over
         ["D", "2025-04-01", 1],
     ]
-    assert section.section(fit(rows)).files["cohorts"]().to_numpy().tolist() == [
+    assert section.section(fit(rows)).table("cohorts").to_numpy().tolist() == [
         ["2025-01", 0, 2, 2, 35],
         ["2025-01", 1, 2, 0, -5],
         ["2025-01", 2, 2, 1, 40],
@@ -56,7 +56,7 @@ def test_the_sample_s_cohorts_and_periods_equal_pandas():
     lines["month"] = lines["at"].astype(int) - lines["cohort"].astype(int)
     lines["buyer"] = lines["customer_id"].where(lines["amount"] >= 0)
     expected = lines.groupby(["cohort", "month"]).agg(active=("buyer", "nunique"), revenue=("amount", "sum"))
-    assert np.allclose(section.section(result).files["cohorts"]()[["active", "revenue"]], expected)
+    assert np.allclose(section.section(result).table("cohorts")[["active", "revenue"]], expected)
 
     last = lines[lines["order_date"] >= "2025-08-01"]
     bought = last[last["amount"] >= 0]
@@ -115,7 +115,7 @@ def test_a_few_days_of_orders_are_said_to_be_too_few():
     result = fit([["A", "2025-01-10", 1], ["B", "2025-01-11", 2], ["C", "2025-01-12", 9]])
     told = section.section(result)
     assert "too early" in told.headline
-    assert told.files["cohorts"]().empty
+    assert told.table("cohorts").empty
     for tell in (business.section, section.heatmap):
         with pytest.raises(segmentation.SegmentationError, match="longer period"):
             tell(result)
@@ -123,7 +123,7 @@ def test_a_few_days_of_orders_are_said_to_be_too_few():
 
 def test_a_cohort_cell_and_the_second_order_advice_open_the_customers_that_they_count(shop):
     facts, grid, told = Facts(shop), section.heatmap(shop), section.section(shop)
-    march = told.files["cohorts"]().query("cohort == '2024-03'").set_index("month")
+    march = told.table("cohorts").query("cohort == '2024-03'").set_index("month")
     assert [facts.count(group.condition) for group in grid.groups[2]] == march.loc[1:12, "active"].tolist()
     [due] = told.actions
     assert facts.count(due.group.condition) == due.customers

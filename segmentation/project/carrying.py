@@ -30,6 +30,16 @@ def handed_on(before: Run, after: Run) -> Project:
     return project
 
 
+def restored(done: Run) -> Project:
+    """A stored project that has been worked out again. Its typed words stay, even if the fit came out otherwise."""
+    project, seen, result = done.project.changed(seen=None), done.project.seen, done.result
+    if not seen or not result.swept or words_of(result) or not set(seen.features) <= set(result.data.features):
+        return project
+    with suppress(SegmentationError):
+        result = fitting.carry_edits(scoring.place(seen, result.data), result)
+    return project.changed(words=project.words | words_of(result))
+
+
 def _ticked(names: Sequence[str], old: Segmentation, new: Segmentation) -> tuple[str, ...] | None:
     renamed = dict(zip(old.model.names, new.model.names, strict=True)) if identity(old) == identity(new) else {}
     return tuple(name for name in (renamed.get(name, name) for name in names) if name in new.model.names) or None

@@ -5,12 +5,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path, PureWindowsPath
-from typing import Any
+from typing import IO, Any
 
 import pandas as pd
 from pydantic_core import core_schema
 
-from segmentation.common.formatting import listed
+from segmentation.common import progress
+from segmentation.errors import SegmentationError
+from segmentation.common.formatting import listed, quoted
 from segmentation.common.scratch import PrivateFolder
 from segmentation.shop.csv_files import file_names
 
@@ -26,6 +28,27 @@ class File:
         """A place to write a file, which is deleted once nothing refers to it."""
         folder = PrivateFolder()
         return cls(folder.path / safe_name(name), folder)
+
+    @classmethod
+    def known(cls, path: Path, digest: str) -> "File":
+        file = cls(path)
+        vars(file)["digest"] = digest
+        return file
+
+    @property
+    def key(self) -> tuple[str, str]:
+        """What it is stored under."""
+        return self.digest, safe_name(self.path.name)
+
+    def copy_to(self, out: IO[bytes]) -> None:
+        copied = hashlib.sha256()
+        with self.path.open("rb") as file:
+            while block := file.read(2**22):
+                progress.step(f"Saving {self.path.name}", 0.9)
+                copied.update(block)
+                out.write(block)
+        if copied.hexdigest() != self.digest:
+            raise SegmentationError(f"{quoted(self.path.name)} has changed since it was read. Open it again.")
 
     @cached_property
     def digest(self) -> str:
@@ -57,6 +80,13 @@ class Frame:
     """A DataFrame in the place of files. It is the same source only if it is the same object."""
 
     table: pd.DataFrame
+
+    def as_file(self) -> File:
+        """Parquet keeps numbers and dates as they are. Its columns each have one type, so a mixed one becomes text."""
+        file, table = File.temporary("DataFrame.parquet"), self.table.rename(columns=str)
+        mixed = [name for name, kind in table.dtypes.items() if kind == "object"]
+        table.astype(dict.fromkeys(mixed, "str")).to_parquet(file.path)
+        return file
 
 
 def title_of(files: Sequence[File]) -> str:

@@ -1,6 +1,7 @@
 """Keywords as Python callers write them, as the values that a project holds."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from datetime import date
 from typing import Any
 
@@ -30,6 +31,12 @@ def choices_from(
         exclude_values=_several(values),
         **answers,
     )
+
+
+def with_answers(choices: Choices, given: Choices) -> Choices:
+    """The choices with whatever is said in `given`. Its lists and roles are added to theirs."""
+    said = {name: value for name, value in vars(given).items() if value != getattr(Choices(), name)}
+    return replace(choices.given(said), columns=choices.columns | given.columns)
 
 
 def to_day(value: date | str | None, what: str = "as-of date") -> date | None:

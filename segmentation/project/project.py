@@ -1,12 +1,13 @@
 """Everything that the analyst decided, as one value."""
 
+import json
 import os
 from datetime import date
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, ClassVar
 
 import pandas as pd
-from pydantic import BaseModel, ConfigDict, Field, InstanceOf, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, InstanceOf, PlainSerializer, PlainValidator, ValidationError
 
 from segmentation.common.resources import SAMPLE_ORDERS, SAMPLE_RFM
 from segmentation.common.story_choices import StoryChoices
@@ -16,10 +17,39 @@ from segmentation.project.files import File, Frame, title_of
 from segmentation.project.keywords import choices_from, to_day
 from segmentation.project.words import Words, identity_of
 from segmentation.segments.model import Model
+from segmentation.segments.model_file import model_from
 from segmentation.segments.scaling import Scaling
 from segmentation.shop.choices import Choices
 
 SAMPLES = {"orders": SAMPLE_ORDERS, "rfm": SAMPLE_RFM}
+
+
+def _model(given: Any) -> Model:
+    return given if isinstance(given, Model) else model_from(given, "in the project")
+
+
+SavedModel = Annotated[
+    Model, PlainValidator(_model), PlainSerializer(lambda model: json.loads(model.to_json()), when_used="json")
+]
+"""In a project a model is as in its own file: with its version, and with the same checks."""
+
+
+class Addition(BaseModel):
+    """An export that was added, and what undoing it brings back."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
+    RESTORED: ClassVar = ("choices", "as_of", "model", "refit", "since", "previous")
+
+    files: tuple[File, ...]
+    replaced: tuple[File, ...]
+    segments: str
+    """The `identity` of the segments before it."""
+    choices: Choices
+    as_of: date | None
+    model: SavedModel | None
+    refit: bool
+    since: date | None
+    previous: tuple[File, ...]
 
 
 class Project(BaseModel):
@@ -34,6 +64,7 @@ class Project(BaseModel):
     sources: tuple[File, ...] = ()
     frame: InstanceOf[Frame] | None = Field(default=None, exclude=True)
     choices: Choices = Choices()
+    additions: tuple[Addition, ...] = ()
 
     # The settings. None means the usual features, the suggested K, the latest order and all history.
     features: tuple[str, ...] | None = None
@@ -43,9 +74,11 @@ class Project(BaseModel):
     lookback: int | None = None
 
     # A saved model. It is frozen, unless `refit` asks for a new fit that keeps its names.
-    model: Model | None = None
+    model: SavedModel | None = None
     refit: bool = False
     words: Words = {}
+    seen: SavedModel | None = None
+    """The segments as they were when the project was stored, whatever another release or computer would fit."""
 
     # What the segments are compared with: a day, or an earlier customer list
     since: date | None = None

@@ -4,15 +4,17 @@ import hashlib
 import json
 import logging
 import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from segmentation.errors import SegmentationError
 from segmentation.intake.digests import conceal
 from segmentation.project import disk
 from segmentation.project.merging import merged
 from segmentation.project.project import Project
 from segmentation.project.running import Run
-from segmentation.project.words import Words
 
 FORMAT_VERSION = 2
 MOST_REMEMBERED = 2000
@@ -21,53 +23,64 @@ REMEMBERED = set("choices features scaling k as_of lookback model refit words si
 
 
 class Memory:
+    """One tab's hold on what is remembered. Two tabs may each have their own K, but share what is typed."""
+
+    cache = None
+
     def __init__(self, owner: str) -> None:
         self._owner, self._folder = owner, disk.home() / "choices"
+        self._base = Project()
 
     def recall(self, project: Project) -> Project:
         """The project with what was last chosen for files of the same content."""
         try:
-            known = Project.model_validate_json(json.dumps(self._read(project)))
-        except ValueError:
+            content = json.loads(self._path_of(project).read_bytes())
+            fields = content["project"] if "format_version" in content else _from_version_1(content)
+            known = Project.model_validate_json(json.dumps(fields))
+        except (OSError, ValueError, LookupError, TypeError, AttributeError, SegmentationError):
             return project
-        return project.changed(**{name: getattr(known, name) for name in known.model_fields_set})
+        return project.changed(**{name: getattr(known, name) for name in known.model_fields_set & REMEMBERED})
 
-    def words(self, project: Project, before: Project) -> Words:
-        """The project's words, with those that another tab has typed for the same files since `before`."""
-        return merged(before.words, project.words, before.words | self.recall(project).words)
+    def forget(self, digests: Iterable[str]) -> None:
+        self._path(digests).unlink(missing_ok=True)
 
-    def keep(self, run: Run, before: Run | None) -> None:
-        """Store what changed since `before`, beside whatever another tab has stored meanwhile."""
-        path = self._path(run.project)
+    @contextmanager
+    def changing(self) -> Iterator[None]:
+        yield
+
+    def caught_up(self, project: Project) -> Project:
+        """The project, with the words that another tab has typed for the same files."""
+        if project.is_sample or not self._base.sources:
+            return project
+        return merged(self._base, project, self._base.changed(words=self._base.words | self.recall(project).words))
+
+    def prepare(self, run: Run) -> None:
+        """Nothing here is slow."""
+
+    def save(self, run: Run) -> None:
+        if run.project.is_sample:
+            return
         try:
+            path = self._path_of(run.project)
             self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             with disk.locked(self._folder):
                 if not path.exists():
                     for old in sorted(self._folder.glob("*.json"), key=os.path.getmtime)[:-MOST_REMEMBERED]:
                         old.unlink(missing_ok=True)
-                mine, theirs = _content(run), self._read(run.project)
-                words = merged(_content(before)["words"] if before else {}, mine["words"], theirs.get("words", {}))
-                content = {"format_version": FORMAT_VERSION, "project": mine | {"words": words}}
-                with disk.replacing(path) as file:
-                    file.write(json.dumps(content).encode())
+                project = self.caught_up(run.project)
+                project = project.changed(choices=conceal(project.choices, run.result.data.choices.columns))
+                fields = project.model_dump(mode="json", include=REMEMBERED)
+                disk.write(path, json.dumps({"format_version": FORMAT_VERSION, "project": fields}).encode())
         except OSError as error:  # a full disk must not cost the analyst the result
             logging.getLogger("segmentation").warning("Cannot remember choices in %s: %s", self._folder, error)
+        self._base = run.project
 
-    def _read(self, project: Project) -> dict[str, Any]:
-        try:
-            content = json.loads(self._path(project).read_bytes())
-            return dict(content["project"]) if "format_version" in content else _from_version_1(content)
-        except (OSError, ValueError, LookupError, TypeError, AttributeError):
-            return {}
+    def _path_of(self, project: Project) -> Path:
+        return self._path(file.digest for file in project.sources)
 
-    def _path(self, project: Project) -> Path:
-        key = " ".join([self._owner, *sorted(file.digest for file in project.sources)])
+    def _path(self, digests: Iterable[str]) -> Path:
+        key = " ".join([self._owner, *sorted(digests)])
         return self._folder / f"{hashlib.sha256(key.encode()).hexdigest()[:32]}.json"
-
-
-def _content(run: Run) -> dict[str, Any]:
-    concealed = conceal(run.project.choices, run.result.data.choices.columns)
-    return run.project.changed(choices=concealed).model_dump(mode="json", include=REMEMBERED)
 
 
 def _from_version_1(content: dict[str, Any]) -> dict[str, Any]:

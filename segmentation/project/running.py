@@ -12,6 +12,7 @@ from segmentation.intake.files.opening import read
 from segmentation.intake.files.text_table import TextTable
 from segmentation.intake.order_file import History
 from segmentation.intake.reading import understand
+from segmentation.project.cache import Cache
 from segmentation.project.project import Project
 from segmentation.project.words import identity, with_words
 from segmentation.segments import fitting, points, refitting, scoring
@@ -32,8 +33,8 @@ class Run:
 
     result: Segmentation
 
-    def __init__(self, project: Project) -> None:
-        self.project = project
+    def __init__(self, project: Project, cache: Cache | None = None) -> None:
+        self.project, self._cache = project, cache
         self.text: TextTable | None = None
         self.source: History | CustomerTable | None = None
         self.customers: Customers | None = None
@@ -61,9 +62,9 @@ class Run:
         choices = step(lambda: reveal(filtered, text), "reveal", text, repr(filtered))
         project = self.project = project.changed(choices=choices)
 
-        meaning = model and repr((model.choices, model.features, model.lookback))
-        reading = step(lambda: _understand(project, text), "understand", text, repr(choices), meaning)
-        self.source = reading.source
+        meaning = _meaning(project)
+        reading = step(lambda: self._understand(text), "understand", text, repr(choices), meaning)
+        self._reading, self.source = reading, reading.source
         if choices.accept:  # it answers today's doubts, and not those about next month's file
             choices = accepting(replace(choices, accept=False), reading.source.accepted)
             project = self.project = project.changed(choices=choices)
@@ -88,6 +89,18 @@ class Run:
         self.result = worded(fitted)
         return self
 
+    def store(self, cache: Cache) -> None:
+        """Let the next run of this project skip the parsing."""
+        cache.store(self._inputs(), self._reading)
+
+    def _inputs(self) -> str:
+        return repr(([file.key for file in self.project.sources], self.project.choices, _meaning(self.project)))
+
+    def _understand(self, text: TextTable) -> scoring.Reading:
+        if self._cache and (stored := self._cache.load(self._inputs(), text)):
+            return stored
+        return _understand(self.project, text)
+
     @cached_property
     def size(self) -> tuple[int, int]:
         """Roughly how many bytes of memory and of temporary disk the run holds."""
@@ -99,6 +112,12 @@ class Run:
         if self.customers:  # the scaled copy and the outputs double it
             memory += 2 * int(self.customers.table.memory_usage().sum())
         return memory, disk
+
+
+def _meaning(project: Project) -> str | None:
+    """What the reading of a file takes from a saved model."""
+    model = project.model
+    return repr((model.choices, model.features, model.lookback)) if model else None
 
 
 def _read(project: Project) -> TextTable:

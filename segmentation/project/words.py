@@ -2,12 +2,23 @@
 
 import hashlib
 from dataclasses import replace
-from typing import Literal
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator
 
 from segmentation.segments.fitting import Segmentation
+from segmentation.segments.labelling import RESERVED
 from segmentation.segments.model import Model
 
-Typed = dict[Literal["name", "action"], str]
+
+def _checked(typed: dict[str, str]) -> dict[str, str]:
+    name = typed.get("name", "A name").strip()
+    if not name or name.casefold() in map(str.casefold, RESERVED) or not "".join(typed.values()).isprintable():
+        raise ValueError("A segment needs a name of its own, in ordinary characters")
+    return typed
+
+
+Typed = Annotated[dict[Literal["name", "action"], str], AfterValidator(_checked)]
 Words = dict[str, dict[int, Typed]]
 """For each set of segments that was edited, what was typed for the segment in each position."""
 

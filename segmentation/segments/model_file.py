@@ -37,6 +37,11 @@ def load_model(path: str | PathLike[str]) -> Model:
         content = json.loads(written)
     except (ValueError, RecursionError):
         raise SegmentationError(f"{name} is not a model file, or is damaged: it is not JSON. {_USE_SAVED}") from None
+    return model_from(content, name)
+
+
+def model_from(content: object, name: str) -> Model:
+    """The model in a file's parsed JSON. `name` is for messages."""
     version = content.get("format_version") if isinstance(content, dict) else None
     if type(version) is not int or version < 1:
         raise SegmentationError(f"{name} is not a model file: it has no valid format_version. {_USE_SAVED}")

@@ -42,7 +42,7 @@ class Page:
     _slow_jobs: WeakValueDictionary[Any, Job[Any]] = field(default_factory=WeakValueDictionary)
 
     def workspace(self, analysis: str) -> Workspace:
-        return self.sessions.get(g.owner, analysis)
+        return self.sessions.get(g.owner, analysis, keeps=g.keeps)
 
     def draw(self, tab: str, *wiring: Output | Input | State) -> Callable[[F], F]:
         """Call `function(workspace, *inputs, *states)` for its outputs whenever the tab needs drawing."""

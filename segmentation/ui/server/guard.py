@@ -9,12 +9,15 @@ from flask import Flask, Response, g, redirect, request
 from werkzeug import Response as AnyResponse
 
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
-_OWNER, _TOKEN = "segmentation_owner", "segmentation_token"
+_OWNER, _TOKEN, _KEY = "segmentation_owner", "segmentation_token", "segmentation_key"
 _A_YEAR = 365 * 24 * 3600
 
 
-def protect(server: Flask, token: str, *, always_ask: bool, script_hashes: Sequence[str]) -> None:
-    """Let in this computer's own browser, unless `always_ask`, and anyone else only with the token."""
+def protect(server: Flask, token: str, key: str | None, *, always_ask: bool, script_hashes: Sequence[str]) -> None:
+    """Let in this computer's own browser, unless `always_ask`, and anyone else only with the token.
+
+    Only a browser that has the `key`, from the start link, sees the kept shops.
+    """
     policy = (
         f"default-src 'self'; script-src 'self' {' '.join(script_hashes)}; style-src 'self' 'unsafe-inline'; "
         "img-src 'self' data: blob:; font-src 'self' data:; frame-ancestors 'none'; base-uri 'none'"
@@ -23,6 +26,9 @@ def protect(server: Flask, token: str, *, always_ask: bool, script_hashes: Seque
     def is_token(offered: str) -> bool:
         return secrets.compare_digest(offered.encode(), token.encode())
 
+    def is_key(offered: str) -> bool:
+        return key is not None and secrets.compare_digest(offered.encode(), key.encode())
+
     def admit() -> AnyResponse | None:
         if request.method not in ("GET", "HEAD") and _is_cross_site():
             return _refuse("Another site may not send anything to this server.")
@@ -30,7 +36,12 @@ def protect(server: Flask, token: str, *, always_ask: bool, script_hashes: Seque
             answer = redirect("./")  # takes the token out of the address bar
             answer.set_cookie(_TOKEN, token, httponly=True, samesite="Lax", secure=request.is_secure)
             return answer
-        if (always_ask or not _is_local()) and not is_token(request.cookies.get(_TOKEN, "")):
+        if is_key(offered := request.args.get("key", "")):
+            answer = redirect("./")
+            answer.set_cookie(_KEY, offered, _A_YEAR, httponly=True, samesite="Lax", secure=request.is_secure)
+            return answer
+        g.keeps = is_key(request.cookies.get(_KEY, ""))
+        if (always_ask or not _is_local()) and not g.keeps and not is_token(request.cookies.get(_TOKEN, "")):
             return _refuse("This server needs its access token. Open the link that it printed when it started.")
         known = request.cookies.get(_OWNER, "")
         g.owner = known if re.fullmatch("[0-9a-f]{32}", known) else secrets.token_hex(16)

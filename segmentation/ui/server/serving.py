@@ -12,6 +12,7 @@ import waitress
 
 from segmentation.errors import SegmentationError
 from segmentation.intake.files.opening import MAX_FILE_BYTES
+from segmentation.project.shops import Shops
 from segmentation.ui import jobs
 from segmentation.ui.server.guard import LOOPBACK
 from segmentation.ui.shell import access_token, create_app
@@ -38,12 +39,15 @@ def run(files: Sequence[str], host: str, port: int, *, open_browser: bool) -> No
     except (OSError, ValueError) as error:
         raise SegmentationError(f"Cannot listen on {host}:{port} ({error}). Pick another --port or --host.") from None
     name = socket.gethostname() if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
-    address = f"http://{name}:{getattr(server, 'effective_port', port)}/" + (
-        f"?token={quote(token)}" if always_ask else ""
-    )
-    print(f"Customer Segmentation is running at {address}\nPress Ctrl+C to stop it.", flush=True)
+    address, key = f"http://{name}:{getattr(server, 'effective_port', port)}/", Shops().key()
+    shared = f"{address}?token={quote(token)}" if always_ask else address
+    own = f"{address}?key={key}" if key else shared
+    print(f"Customer Segmentation is running at {shared if always_ask else own}")
+    if always_ask and key:
+        print(f"That link is for sharing. Your own, which also shows your kept shops, is {own}")
+    print("Press Ctrl+C to stop it.", flush=True)
     if open_browser:
-        threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
+        threading.Thread(target=webbrowser.open, args=(own,), daemon=True).start()
     try:
         server.run()
     finally:

@@ -3,12 +3,13 @@
 window.segmentation = (() => {
   const set = (id, props) => window.dash_clientside.set_props(id, props);
   const flags = document.documentElement.dataset;
+  const inAddress = (name) => new URLSearchParams(location.search).get(name);
   const page = {
-    analysis: new URLSearchParams(location.search).get("analysis"),
+    analysis: inAddress("analysis"),
     state: null,
     stopTransfer: null,
   };
-  const reopened = page.analysis;
+  const address = { analysis: page.analysis, shop: inAddress("shop") };
   const unanswered = new Map();
   const drawn = {};
   const shownProps = {};
@@ -16,15 +17,19 @@ window.segmentation = (() => {
   let settled = false;
   let waiting = [];
   const touched = new Set();
-  let tab, watchdog, handled;
+  let returned = true;
+  let tab, picked, watchdog, handled, outage;
+  const SILENT = "The server is not answering. If it was stopped, start it again.";
+  const BROKE_OFF = "The server broke off. Check that it is running, and try again.";
 
   function send(silences = 0) {
     asked = Math.max(asked + 1, Date.now());
     settled = false;
-    set("changes", { data: { analysis: page.analysis, asked, changes: [...unanswered.values()] } });
+    const changes = [...unanswered.values()];
+    set("changes", { data: { analysis: page.analysis, shop: address.shop, returned, asked, changes } });
     clearTimeout(watchdog);
     watchdog = setTimeout(() => {
-      if (silences > 1) page.tell("The server is not answering. If it was stopped, start it again.");
+      if (silences > 1 && !outage) page.tell((outage = SILENT));
       send(silences + 1);
     }, 4000);
   }
@@ -35,9 +40,17 @@ window.segmentation = (() => {
     send();
   };
 
-  page.tell = (message) => set("message", { children: message });
+  page.tell = (message, className = "") => {
+    set("message", { children: message });
+    update(["problem", { className }]);
+  };
 
-  page.BROKE_OFF = "The server broke off. Check that it is running, and try again.";
+  // Said until the server answers again.
+  page.brokeOff = () => {
+    page.tell((outage = BROKE_OFF));
+    setTimeout(send, 2000);
+  };
+
   page.post = async (url, content, signal) => {
     const headers = { "Content-Type": "application/json" };
     return (await fetch(url, { method: "POST", headers, body: JSON.stringify(content), signal })).json();
@@ -60,7 +73,6 @@ window.segmentation = (() => {
   function drawTab() {
     const presenting = "presenting" in flags;
     const version = page.state && `${page.analysis} ${page.state.version} ${presenting}`;
-    if (settled) sessionStorage.setItem("tab", tab);
     if (settled && drawn[tab] !== version) {
       if (!drawn[tab]) set(`tabs-panel-${tab}`, { keepMounted: true });
       drawn[tab] = version;
@@ -79,37 +91,56 @@ window.segmentation = (() => {
   }
 
   function receive(state) {
-    const fresh = state.analysis !== reopened;
     page.analysis = state.analysis;
     page.limit = state.limit;
     if (state.asked !== asked) return;
     clearTimeout(watchdog);
+    returned = false;
+    if (outage) page.tell(outage === BROKE_OFF ? "The server is back. Try that again." : null, "notice");
+    outage = null;
     const changed = unanswered.size > 0 || "busy" in flags;
     unanswered.clear();
     flag("busy", state.busy);
     document.getElementById("rail").inert = Boolean(state.opening);
-    // The id is in the address so that a reload comes back to this analysis, and a new tab starts its own.
-    if (state.own || state.stuck || (changed && page.state)) {
-      history.replaceState(null, "", `?analysis=${page.analysis}`);
-    }
+    if (state.own || state.stuck || (changed && page.state)) address.analysis = page.analysis;
+    if (!state.busy) address.shop = state.shop;
+    writeAddress("replaceState", inAddress("tab"));
     if (state.busy) {
       page.showProgress(state.text, state.fraction);
       return send();
     }
     if (!page.stopTransfer) page.showProgress(null);
     const before = page.state;
-    if (changed || before?.version !== state.version) state.updates.forEach(update);
+    const news = changed || before?.version !== state.version;
+    state.updates.filter(([id]) => news || id === "kept-shops").forEach(update);
     flag("empty", state.empty && !state.stuck);
     flag("nothingShown", state.empty);
     flags.ready = "";
     if (state.stuck && state.stuck !== before?.stuck) openTab("data");
-    else if (!before) openTab((!fresh && sessionStorage.getItem("tab")) || "overview");
-    else if (state.file !== before.file) openTab("overview");
+    else if (!before) openTab(tabInAddress());
+    else if (state.file !== before.file && !(state.shop && state.shop === before.shop)) openTab("overview");
+    else if (state.additions > before.additions) openTab("changes");
     page.state = state;
     settled = true;
     touched.clear();
     waiting.splice(0).forEach((resolve) => resolve());
   }
+
+  // A reload comes back to this analysis, or after a restart to its kept shop. A new browser tab starts its own.
+  function writeAddress(how, open) {
+    const parts = Object.entries({ ...address, tab: open !== "overview" && open }).filter(([, value]) => value);
+    const query = parts.length ? `?${new URLSearchParams(parts)}` : "";
+    if (query !== location.search) history[how](null, "", location.pathname + query);
+  }
+
+  function tabInAddress() {
+    return document.getElementById(`tabs-tab-${inAddress("tab")}`) ? inAddress("tab") : "overview";
+  }
+
+  window.addEventListener("popstate", () => {
+    writeAddress("replaceState", tabInAddress());
+    openTab(tabInAddress());
+  });
 
   function openTab(name) {
     tab = name;
@@ -121,6 +152,8 @@ window.segmentation = (() => {
   window.dash_clientside.page = {
     answered(state, open) {
       tab = open;
+      if (picked && open !== picked && open !== tabInAddress()) writeAddress("pushState", open);
+      picked = open;
       if (!asked) {
         flags.busy = "";
         setTimeout(send);
@@ -155,14 +188,23 @@ window.segmentation = (() => {
 
   document.addEventListener("click", ({ target }) => {
     const { change, value, tab: wanted } = target.closest("[data-change], [data-tab]")?.dataset ?? {};
+    if (target.closest("[data-closes]")) target.closest("dialog")?.close();
+    document.getElementById(target.closest("[data-dialog]")?.dataset.dialog)?.showModal();
     if (change) page.change(change, value);
     if (wanted) openTab(wanted);
+    if (target.closest("[data-dialog]")) look();
     if (target.id === "dismiss") page.tell(null);
     if (target.id === "cancel") page.stopTransfer ? page.stopTransfer() : page.change("cancel", "");
   });
 
-  // The analysis may have been closed, or changed from a copy of this tab, in the meantime.
-  document.addEventListener("visibilitychange", () => settled && !document.hidden && send());
+  // The analysis may have been closed, or its shop changed from another tab, in the meantime.
+  function look() {
+    if (!settled || document.hidden) return;
+    returned = true;
+    send();
+  }
+  document.addEventListener("visibilitychange", look);
+  window.addEventListener("focus", () => address.shop && look());
 
   return page;
 })();

@@ -3,18 +3,21 @@
   const page = window.segmentation;
   const token = () => crypto.getRandomValues(new Uint32Array(2)).join("");
 
-  // Only one transfer runs at a time. `work` is told whether it has been cancelled.
-  async function transfer(work) {
-    page.stopTransfer?.();
+  // Transfers run side by side. One takes the place of another of the same name.
+  const running = new Map();
+  async function transfer(name, work) {
+    running.get(name)?.abort();
     const control = new AbortController();
-    const stop = (page.stopTransfer = () => control.abort());
+    running.set(name, control);
+    page.stopTransfer = () => running.forEach((each) => each.abort());
     try {
       await page.whenSettled();
       await work(control.signal);
     } catch (error) {
-      if (!control.signal.aborted) page.tell(error.said ?? page.BROKE_OFF);
+      if (!control.signal.aborted) error.said ? page.tell(error.said) : page.brokeOff();
     } finally {
-      if (page.stopTransfer === stop) {
+      if (running.get(name) === control) running.delete(name);
+      if (!running.size) {
         page.stopTransfer = null;
         page.showProgress(null);
       }
@@ -43,8 +46,8 @@
       );
     }
     if (!files.length) return;
-    if ("busy" in document.documentElement.dataset && page.state) page.change("cancel", "");
-    transfer(async (signal) => {
+    if (document.getElementById("rail").inert && page.state) page.change("cancel", ""); // another file is opening
+    transfer("upload", async (signal) => {
       const batch = token();
       const total = files.reduce((sum, file) => sum + file.size, 1);
       let sent = 0;
@@ -58,7 +61,7 @@
   }
 
   function download(kind, options) {
-    transfer(async (signal) => {
+    transfer(JSON.stringify([kind, options]), async (signal) => {
       const url = `download/${page.analysis}/${token()}`;
       const wanted = { kind, options, version: page.state.version };
       signal.onabort = () => page.post(url, { cancel: true });

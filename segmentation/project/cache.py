@@ -62,7 +62,9 @@ class Cache:
         if database.row("SELECT count(*) FROM marked")[0] < FEWEST_ROWS:
             return
         progress.step("Saving the shop", 0.95)
-        fields = {name: codec.dump_json(getattr(source, name)).decode() for name, codec in _codecs(type(source)).items()}
+        fields = {
+            name: codec.dump_json(getattr(source, name)).decode() for name, codec in _codecs(type(source)).items()
+        }
         about = json.dumps({"kind": type(source).__name__, "fields": fields, "mismatches": reading.mismatches})
         try:
             with suppress(*_UNUSABLE):

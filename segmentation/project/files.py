@@ -11,9 +11,9 @@ import pandas as pd
 from pydantic_core import core_schema
 
 from segmentation.common import progress
-from segmentation.errors import SegmentationError
 from segmentation.common.formatting import listed, quoted
 from segmentation.common.scratch import PrivateFolder
+from segmentation.errors import SegmentationError
 from segmentation.shop.csv_files import file_names
 
 

@@ -76,7 +76,9 @@ def _state(workspace: Workspace) -> dict[str, Any]:
             *shops.updates(workspace),
         ]
         if not shown:
-            updates += [("why-empty", {"children": message or "Open an order export or a customer table, or drop it here."})]
+            updates += [
+                ("why-empty", {"children": message or "Open an order export or a customer table, or drop it here."})
+            ]
             updates += [(name, {"children": None}) for name in ("file-name", "badges", "scope")]
             return state | {"updates": updates}
         project = shown.project

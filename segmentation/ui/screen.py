@@ -4,6 +4,7 @@ Requests are worked out in turn. One that fails changes nothing, on screen or on
 """
 
 import threading
+import time
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, TypeVar
@@ -38,7 +39,7 @@ class Screen:
         self.stuck: Stuck | None = None
         self.home = home
         self.message: str | None = None
-        self.version = 0
+        self.version = time.time_ns() // 1000  # so that a page never takes a restarted server's for one it has drawn
         self.opened = 0
         """How many times other data has taken the place of that on screen."""
         self.lock = threading.RLock()

@@ -1,4 +1,4 @@
-"""The frame around the views, and the one callback through which every change passes."""
+"""The frame around the views."""
 
 import os
 import secrets
@@ -7,22 +7,16 @@ from collections.abc import Sequence
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import ALL, ClientsideFunction, Dash, Input, Output, State, dcc, html, set_props
-from flask import g
+from dash import Dash, dcc, html, set_props
 
-from segmentation.analyses.overview import wording
 from segmentation.common.resources import ASSETS
-from segmentation.intake.files.opening import MAX_FILE_BYTES
-from segmentation.project.files import File
-from segmentation.project.project import SAMPLES
 from segmentation.ui import components as ui
-from segmentation.ui import rail
+from segmentation.ui import exchange, rail, shops
 from segmentation.ui.jobs import explain
 from segmentation.ui.page import Page, trigger
 from segmentation.ui.server import guard, routes
 from segmentation.ui.server.sessions import Sessions
 from segmentation.ui.views import changes, choose_k, customers, data, export, overview, retention, segments
-from segmentation.ui.workspace import Workspace
 
 VIEWS = (
     overview,
@@ -63,12 +57,16 @@ def create_app(files: Sequence[str] = (), *, token: str | None = None, always_as
     page = Page(app, Sessions(files))
     for part in (rail, routes, *VIEWS):
         part.register(page)
-    _register(page)
+    shops.register(page)
+    exchange.register(page)
+    key = page.sessions.shops.key()
     if not token:
         token, always_ask = access_token()
         if not always_ask:
             print(f"From another computer, add ?token={token} to the address.", file=sys.stderr)
-    guard.protect(app.server, token, always_ask=always_ask, script_hashes=app.csp_hashes())
+        if key:
+            print(f"For your kept shops, add ?key={key} to the address. Keep that to yourself.", file=sys.stderr)
+    guard.protect(app.server, token, key, always_ask=always_ask, script_hashes=app.csp_hashes())
     return app
 
 
@@ -79,17 +77,6 @@ def access_token() -> tuple[str, bool]:
 
 
 def _layout() -> dmc.MantineProvider:
-    samples = dmc.Menu(
-        [
-            dmc.MenuTarget("Samples", boxWrapperProps={"component": "button", "className": "button quiet"}),
-            dmc.MenuDropdown(
-                [
-                    dmc.MenuItem(title, **{"data-change": "sample", "data-value": sample})
-                    for sample, title in (("orders", "Two years of orders"), ("rfm", "An RFM table of 200 customers"))
-                ]
-            ),
-        ]
-    )
     header = html.Header(
         [
             html.H1(TITLE),
@@ -105,7 +92,7 @@ def _layout() -> dmc.MantineProvider:
                         className="quiet",
                         **ui.labelled("Switch between light and dark"),
                     ),
-                    samples,
+                    *shops.buttons(),
                     ui.upload("Open file", "open", id="open"),
                     html.Button("Stop presenting (Esc)", id="stop-presenting", className="button"),
                     ui.go_to("Export", export.TAB, "primary"),
@@ -147,68 +134,6 @@ def _layout() -> dmc.MantineProvider:
         id="toasts",
     )
     stores = [dcc.Store(id=name) for name in ("changes", "state", *(trigger(view.TAB) for view in VIEWS))]
-    main = html.Main([tabs, export.present_button(), empty, status])
+    main = html.Main([tabs, export.present_button(), empty, shops.layout(), status])
     frame = html.Div([header, rail.layout(), main, *stores], id="frame")
     return dmc.MantineProvider(frame, theme=_THEME, defaultColorScheme="auto")
-
-
-def _register(page: Page) -> None:
-    app, controls = page.app, ui.control_id(ALL)  # type: ignore[arg-type]
-    app.clientside_callback(
-        ClientsideFunction("page", "changed"), Input(controls, "value"), State(controls, "data-was")
-    )
-    app.clientside_callback(ClientsideFunction("page", "answered"), Input("state", "data"), Input("tabs", "value"))
-    page.on_upload("open", Workspace.open)
-    page.on_change("sample")(lambda workspace, sample: workspace.open((File(SAMPLES[sample]),)))
-    page.on_change("cancel")(lambda workspace, _: workspace.cancel())
-
-    @app.callback(Output("state", "data"), Input("changes", "data"), prevent_initial_call=True)
-    def apply(sent: dict[str, Any]) -> dict[str, Any]:
-        analysis = sent["analysis"] or page.sessions.new(g.owner)
-        workspace = page.workspace(analysis)
-        for number, control, value in sorted(sent["changes"], key=lambda change: change[0]):
-            _apply(page, workspace, number, control, value)
-        job = workspace.job
-        if job and job.wait():
-            page.sessions.evict()
-        return {"analysis": analysis, "asked": sent["asked"], "limit": MAX_FILE_BYTES, **_state(workspace)}
-
-
-def _apply(page: Page, workspace: Workspace, number: int, control: str, value: Any) -> None:
-    with workspace.lock:
-        if number > workspace.heard.get(control, 0):
-            workspace.heard[control] = number
-            name, _, argument = control.partition(":")
-            try:
-                page.handlers[name](workspace, value, *filter(None, [argument]))
-            except Exception as error:
-                workspace.tell(explain(error))
-
-
-def _state(workspace: Workspace) -> dict[str, Any]:
-    with workspace.lock:
-        job, shown, message = workspace.job, workspace.shown, workspace.message
-        if job and workspace.busy:
-            return {
-                "busy": True,
-                "opening": workspace.opening,
-                "text": job.progress.text,
-                "fraction": job.progress.fraction,
-            }
-        state = {"version": workspace.version, "stuck": workspace.stuck and id(workspace.stuck), "empty": not shown}
-    updates: rail.Updates = [("message", {"children": message if shown else None})]
-    if not shown:
-        updates += [
-            ("why-empty", {"children": message or "Open an order export or a customer table, or drop it here."})
-        ]
-        updates += [(name, {"children": None}) for name in ("file-name", "badges", "scope")]
-        return state | {"updates": updates}
-    project = shown.project
-    badges = [html.Span("Sample: invented data", className="badge sample")] if project.is_sample else []
-    updates += [
-        ("file-name", {"children": project.title}),
-        ("badges", {"children": [*badges, *changes.badges(workspace)]}),
-        ("scope", {"children": wording.scope(shown.result.data)}),
-        *rail.updates(shown),
-    ]
-    return state | {"updates": updates, "own": not project.is_sample, "file": str(hash(project.sources))}

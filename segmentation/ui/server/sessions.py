@@ -10,8 +10,8 @@ from functools import partial
 from segmentation.common.resources import SAMPLE_ORDERS
 from segmentation.errors import SegmentationError
 from segmentation.project.project import Project, files_of
-from segmentation.project.running import Run
 from segmentation.project.remembering import Memory
+from segmentation.project.running import Run
 from segmentation.project.shops import DELETED, Shop, Shops
 from segmentation.ui.jobs import Job
 from segmentation.ui.workspace import Workspace

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, replace
 from decimal import ROUND_HALF_UP, Decimal
 
+from segmentation.common.formatting import count, quoted
+
 BROKEN = "Does not fit the header's columns"
 LATER = "After the as-of date"
 
@@ -12,6 +14,30 @@ class LeftOut:
     reason: str
     rows: int
     amount: Decimal
+
+
+@dataclass(frozen=True)
+class Match:
+    """How the rows of one table met those of another. With no `other`, the table is not used."""
+
+    table: str
+    rows: int
+    other: str | None = None
+    by: str = ""
+    matched: int = 0
+    other_unmatched: int = 0
+
+    @property
+    def sentence(self) -> str:
+        """
+        >>> Match("“lines”", 10, "“orders”", "order_id", 9, 2).sentence
+        '9 of 10 rows of “lines” found a match in “orders” by “order_id”. 2 rows there have none.'
+        """
+        if not self.other:
+            return f"Not used: {self.table}, with {count(self.rows, 'row')}."
+        said = f"{self.matched:,} of {count(self.rows, 'row')} of {self.table} found a match in {self.other}"
+        idle = f" {count(self.other_unmatched, 'row')} there {'has' if self.other_unmatched == 1 else 'have'} none."
+        return said + f" by {quoted(self.by)}" * bool(self.by) + "." + idle * bool(self.other_unmatched)
 
 
 @dataclass(frozen=True)

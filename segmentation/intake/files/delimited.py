@@ -1,13 +1,17 @@
 """CSV and other text files, made ready for DuckDB to scan."""
 
+import codecs
 import csv
 import mmap
 import re
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
+from typing import TextIO
 
-import charset_normalizer
+import chardet
 
 from segmentation.common.database import literal
 from segmentation.common.formatting import quoted
@@ -32,27 +36,46 @@ ENCODINGS = {
 _TOP_CHARACTERS = 2**19
 
 
-def part(path: Path, name: str, encoding: str | None, copy: Path) -> Part:
-    """Describe a text file's table. `copy` is where a tidied version may be written."""
-    not_text = SegmentationError(f"{quoted(name)} is not text or a workbook. {EXPORT_AGAIN}")
-    encoding = encoding or _detect_encoding(path, name, not_text)
+@contextmanager
+def decoded(path: Path, name: str, given: str | None) -> Iterator[TextIO]:
+    """The file as text, in the `given` encoding or else in the one that is detected."""
+    if not (encoding := given):
+        data = path.read_bytes()
+        # A longer list garbles ordinary Western files, as an order file is nearly all ASCII.
+        found = chardet.detect(data, max_bytes=len(data), include_encodings=["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+        del data
+        if not (encoding := found["encoding"]):
+            raise SegmentationError(f"{quoted(name)} is not text or a workbook. {EXPORT_AGAIN}")
     try:
-        with path.open(encoding=encoding) as file:
-            top = file.read(_TOP_CHARACTERS).lstrip("\ufeff")
-        if len(re.findall(r"[\0-\x08\x0e-\x19]", top[:4000])) > len(top[:4000]) / 20:
-            raise not_text
-        if not top.strip():
-            raise SegmentationError(f"{quoted(name)} is empty. {EXPORT_AGAIN}")
-        separator, header = layout.find_separator(top)
-        # DuckDB silently returns nothing for mixed line ends or a quote in a title, and expands wildcards.
-        awkward = _holds(path, b"\r") or header.first_row > 1 or re.search(r"[*?\[]", str(path.resolve()))
-        if awkward or encoding not in ("utf_8", "ascii") or separator in layout.ALIGNED:
-            path, separator = copy, _tidy(path, copy, encoding, separator, header)
+        with path.open(encoding=encoding) as text:
+            yield text
     except (UnicodeError, LookupError, csv.Error):
+        if not given:
+            raise Question.between(
+                f"{quoted(name)} is not in a Unicode or Windows Western encoding. Which one was it saved in?",
+                "encoding",
+                dict(list(ENCODINGS.items())[3:]),
+            ) from None
         raise SegmentationError(
-            f"{quoted(name)} cannot be read as {quoted(encoding)}. Pick another encoding, "
-            "or save the file as CSV UTF-8."
+            f"{quoted(name)} cannot be read as {quoted(given)}. Pick another encoding, or save the file as CSV UTF-8."
         ) from None
+
+
+def encoding_of(text: TextIO) -> str:
+    """As `ENCODINGS` spells it."""
+    return codecs.lookup(text.encoding).name.replace("-", "_").removesuffix("_sig")
+
+
+def part(path: Path, text: TextIO, name: str, copy: Path) -> Part:
+    """Describe the table in a text file. `copy` is where a tidied version may be written."""
+    top, encoding = text.read(_TOP_CHARACTERS).lstrip("\ufeff"), encoding_of(text)
+    separator, header = layout.find_separator(top)
+    header.checked()
+    # DuckDB silently returns nothing for mixed line ends or a quote in a title, and expands wildcards.
+    awkward = _holds(path, b"\r") or header.first_row > 1 or re.search(r"[*?\[]", str(path.resolve()))
+    if awkward or encoding != "utf_8" or separator in layout.ALIGNED:
+        text.seek(0)
+        path, separator = copy, _tidy(text, copy, separator, header)
     has_quotes = _holds(path, b'"')
     if has_quotes:
         _check_last_quote(path, separator)
@@ -62,29 +85,12 @@ def part(path: Path, name: str, encoding: str | None, copy: Path) -> Part:
         compression = 'none', hive_partitioning = false, skip = {header.first_row}, columns = {{{columns}}},
         delim = {literal(separator)}, quote = '"', escape = '"', null_padding = true,
         parallel = {not has_quotes}, store_rejects = true)"""
-    return Part(name, header.names, scan, encoding="utf_8" if encoding == "ascii" else encoding)
+    return Part(name, header.names, scan, encoding=encoding)
 
 
-def _detect_encoding(path: Path, name: str, not_text: SegmentationError) -> str:
-    # A longer list, or the default threshold, garbles ordinary Western files.
-    western = list(ENCODINGS)[:3]
-    matches = charset_normalizer.from_path(path, cp_isolation=western, threshold=1.0)
-    if found := matches.best():
-        # Valid UTF-8 is no accident, though with a single € in it another reading can score higher.
-        valid = found.encoding != "utf_8" and any("utf_8" in match.could_be_from_charset for match in matches)
-        return "utf_8" if valid and not _holds(path, b"\0") else found.encoding
-    if _holds(path, b"\0"):
-        raise not_text
-    raise Question.between(
-        f"{quoted(name)} is not in a Unicode or Windows Western encoding. Which one was it saved in?",
-        "encoding",
-        {encoding: label for encoding, label in ENCODINGS.items() if encoding not in western},
-    )
-
-
-def _tidy(path: Path, copy: Path, encoding: str, separator: str, header: layout.Header) -> str:
+def _tidy(source: TextIO, copy: Path, separator: str, header: layout.Header) -> str:
     """Write the data as UTF-8 with plain line ends, on the same line numbers. Returns its separator."""
-    with path.open(encoding=encoding) as source, copy.open("w", encoding="utf-8", newline="\n") as out:
+    with copy.open("w", encoding="utf-8", newline="\n") as out:
         if separator not in layout.ALIGNED:
             rows = csv.reader(source, delimiter=separator, skipinitialspace=True)
             out.writelines("-\n" for _ in islice(rows, header.first_row))

@@ -13,9 +13,12 @@ from segmentation.common.scratch import PrivateFolder
 from segmentation.errors import Doubt, SegmentationError
 from segmentation.intake.roles.file_profile import FileProfile
 from segmentation.intake.roles.profile import Profile
+from segmentation.shop.receipt import Match
 from segmentation.shop.vocabulary import squash
 
 EXPORT_AGAIN = "Export the orders or customers again, as CSV or Excel."
+NESTING = "§"
+"""Starts the header of a JSON record's mark. The records nested in it have that mark under a doubled sign."""
 _BROKEN_SHARE = 0.01
 
 
@@ -30,7 +33,10 @@ class Part:
     sheet: str | None = None
     sheets: tuple[str, ...] = ()
     numeric: tuple[str, ...] = ()
-    """The headers of a DataFrame's numeric columns."""
+    """The headers whose numbers were stored as numbers, and not as text."""
+    hidden: bool = False
+    nested: str | None = None
+    """In JSON, the path to the list that these rows are in."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +49,15 @@ class TextTable:
     folder: PrivateFolder
     doubts: tuple[Doubt, ...] = field(default=(), kw_only=True)
     """What was uncertain in opening the files. The table is as their proposals have it."""
+    matches: tuple[Match, ...] = field(default=(), kw_only=True)
+    limits: Mapping[str, tuple[str, ...]] = field(default_factory=dict, kw_only=True)
+    """For columns from a joined table, the only roles that may be found for them."""
+    per_customer: tuple[str, ...] = field(default=(), kw_only=True)
+    """The headers that came from a joined list of customers."""
+    per_row: tuple[str, ...] = field(default=(), kw_only=True)
+    """The headers that came from joined lines or payments, and so repeat no order's total."""
+    broken: tuple[str, ...] = field(default=(), kw_only=True)
+    """The lines of the joined files that did not fit their headers."""
 
     @classmethod
     def of(cls, parts: list[Part], paths: tuple[Path, ...], folder: PrivateFolder) -> "TextTable":
@@ -63,7 +78,10 @@ class TextTable:
 
     def is_typed(self, header: str) -> bool:
         """Whether a column's numbers were stored as numbers, and so are written with a decimal point."""
-        return all(part.sheet or header in part.numeric for part in self.parts)
+        return all(header in part.numeric for part in self.parts)
+
+    def may_be(self, header: str, role: str) -> bool:
+        return role in self.limits.get(header, (role,))
 
     def header(self, wanted: str) -> str:
         """The header as the file spells it, whatever the case and spacing of `wanted`."""

@@ -8,6 +8,7 @@ from werkzeug.exceptions import ClientDisconnected
 
 from segmentation.common.formatting import quoted
 from segmentation.errors import SegmentationError
+from segmentation.intake.files.json_records import is_model
 from segmentation.intake.files.opening import check_count, check_size
 from segmentation.project.files import File
 from segmentation.segments.model import Model
@@ -35,7 +36,7 @@ class Upload:
 
 def split_model(files: tuple[File, ...]) -> tuple[tuple[File, ...], Model | None]:
     """The files that hold data, and the model if one of the files is one."""
-    models = [file for file in files if file.path.suffix.lower() == ".json"]
+    models = [file for file in files if is_model(file.path)]
     if len(models) > 1:
         raise SegmentationError("Open one model at a time.")
     return tuple(file for file in files if file not in models), load_model(models[0].path) if models else None

@@ -26,7 +26,7 @@ def test_the_wheel_serves_the_app_with_its_assets_and_samples(tmp_path):
     )
     command = tmp_path / "env/bin/segmentation"
     sample = run(
-        tmp_path / "env/bin/python", "-c", "from segmentation.resources import *; print(SAMPLE_ORDERS)"
+        tmp_path / "env/bin/python", "-c", "from segmentation.common.resources import *; print(SAMPLE_ORDERS)"
     ).strip()
     assert Path(sample).is_relative_to(tmp_path)
     assert "VIP" in run(command, "fit", sample, "--out", "out", "--export", "excel,report,slides,google")

@@ -23,7 +23,7 @@ def layout() -> list[Any]:
     measure = dmc.SegmentedControl(id=MEASURE, value="active", data=[], size="xs", **ui.labelled("Show cohorts as"))
     split_by = dmc.Select(id=SPLIT_BY, label="Does the first order matter? Split by", allowDeselect=False, w=320)
     cohorts = [
-        html.Div([ui.finding("Each month's first-time buyers"), measure], className="picking"),
+        html.Div([ui.finding("Each month's first-time buyers"), measure], className="buttons picking"),
         slow_area(COHORTS),
     ]
     splitting = html.Div([split_by, slow_area(SPLIT)], id=SPLITTING, className="stack")

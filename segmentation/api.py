@@ -19,6 +19,7 @@ from segmentation.segments.fitting import Segmentation
 from segmentation.segments.model import Model
 from segmentation.segments.model_file import load_model
 from segmentation.segments.scaling import Scaling
+from segmentation.shop.filters import Where
 
 
 def segment(
@@ -44,6 +45,7 @@ def segment(
     skip_day: Names = (),
     skip_amount: Names = (),
     skip_customer: Names = (),
+    where: Where | None = None,
     exclude: Mapping[str, Names] | None = None,
     sheet: str | None = None,
     encoding: str | None = None,
@@ -84,6 +86,7 @@ def score(
     skip_day: Names = (),
     skip_amount: Names = (),
     skip_customer: Names = (),
+    where: Where | None = None,
     exclude: Mapping[str, Names] | None = None,
     sheet: str | None = None,
     encoding: str | None = None,

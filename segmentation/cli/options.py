@@ -64,6 +64,10 @@ meaning = _options(
     click.option("--skip-day", metavar="DATE", multiple=True, help="Leave out the rows with this mistyped date."),
     click.option("--skip-amount", metavar="NUMBER", multiple=True, help="Leave out the rows with this wrong amount."),
     click.option("--skip-customer", metavar="ID", multiple=True, help="Leave out an id that is not one customer."),
+    click.option(
+        "--where", metavar="CONDITION", multiple=True,
+        help="Keep only these rows, or these customers: \"Country in ('France', 'Spain')\", \"monetary < 5000\".",
+    ),
     click.option("--exclude", metavar="COLUMN=VALUE", multiple=True, callback=_pairs, help="Leave out these rows."),
 )  # fmt: skip
 spelling = _options(

@@ -9,16 +9,15 @@ from decimal import Decimal
 from functools import partial
 
 from segmentation.common.database import literal, literals
-from segmentation.intake import amounts, identity
+from segmentation.intake import amounts, identity, row_filters
 from segmentation.intake.cell_sql import Cells, agreed_sql, joined_sql
-from segmentation.intake.digests import digest, digests
+from segmentation.intake.digests import digest
 from segmentation.intake.profit import profit_columns, profit_sql
 from segmentation.intake.statuses import status_sql
 from segmentation.shop import vocabulary as words
 from segmentation.shop.choices import Choices
 
 REPEATED = "Also in a later file"
-FILTERED = "Left out by your filter"
 NO_CUSTOMER = "No customer"
 OTHER_CURRENCY = "In another currency: "
 NO_CURRENCY = "No currency"
@@ -28,15 +27,7 @@ NO_AMOUNT = "No amount"
 WRONG_DATE, WRONG_AMOUNT, NOT_A_CUSTOMER = "Date taken for a mistake", "Amount taken for a mistake", "Not one customer"
 
 _WHO = ("customer", *identity.CLUES)
-_ORDER_LEVEL = (*_WHO, "day", "status", "currency", "excluded", "mistaken")
-
-
-def excluded_sql(choices: Choices, cells: Cells) -> str:
-    """1 where the analyst's filter matches, 0 where it does not, NULL where the cell is blank."""
-    value = f"LOWER({cells.text(choices.exclude_column or '')})"
-    unwanted = literals(value.strip().lower() for value in choices.exclude_values)
-    concealed = f" OR MD5({value}) IN ({literals(digests(choices))})" if digests(choices) else ""
-    return f"CASE WHEN {value} IN ({unwanted}){concealed} THEN 1 WHEN {value} IS NOT NULL THEN 0 END"
+_ORDER_LEVEL = (*_WHO, "day", "status", "currency", "mistaken")
 
 
 def line_columns(choices: Choices, cells: Cells) -> dict[str, str]:
@@ -57,8 +48,7 @@ def line_columns(choices: Choices, cells: Cells) -> dict[str, str]:
         columns["status"] = status
     if "currency" in roles:
         columns["currency"] = f"UPPER({cells.text(roles['currency'][0])})"
-    if choices.exclude_column and choices.exclude_values:
-        columns["excluded"] = excluded_sql(choices, cells)
+    columns |= row_filters.columns(choices.where, cells, columns["amount"])
     return columns | profit_columns(choices, partial(amounts.role_sql, choices, cells))
 
 
@@ -67,7 +57,7 @@ def filled_sql(columns: list[str], choices: Choices) -> str:
     values = {column: f"l.{column}" for column in columns}
     source, priced = "lines AS l", "l.amount IS NOT NULL"
     if "order_id" in columns:
-        shared = [column for column in _ORDER_LEVEL if column in columns]
+        shared = [column for column in columns if column in _ORDER_LEVEL or column.startswith(row_filters.PREFIX)]
         keys = [key for key in ("file", "order_id") if key in columns]
         # An id that several customers share is no evidence of whose a row is.
         picks = [agreed_sql(column) if column in _WHO else f"MIN({column}) AS {column}" for column in shared]
@@ -91,7 +81,7 @@ def marked_sql(columns: list[str], choices: Choices) -> str:
     net = "amount - CASE WHEN amount >= 0 THEN COALESCE(refund, 0) ELSE 0 END" if "refund" in has else "amount"
     if choices.amount_is == "order" and "order_id" in has:
         same = [c for c in ("file", "order_id", "payment", "customer", "day", "status", "amount") if c in has]
-        first = [key for column, key in (("excluded", "excluded"), ("refund", "refund DESC")) if column in has]
+        first = [*row_filters.kept_first(choices.where), *["refund DESC"] * ("refund" in has)]
         place = f"ROW_NUMBER() OVER (PARTITION BY {', '.join(same)} ORDER BY {', '.join(first or ['day'])})"
         net = f"CASE WHEN order_id IS NULL OR {place} = 1 THEN {net} ELSE 0 END"
     reasons = {}
@@ -118,9 +108,8 @@ def marked_sql(columns: list[str], choices: Choices) -> str:
 
 def unwanted(has: set[str], choices: Choices) -> dict[str, str]:
     """The conditions that leave out a row with these columns whatever its date and amount, each with its reason."""
-    reasons = {}
-    if "excluded" in has:
-        reasons[f"COALESCE(excluded, {int('' in choices.exclude_values)}) = 1"] = literal(FILTERED)
+    one_total = "order_id" in has and "amount" in choices.columns and not choices.amount_is
+    reasons = row_filters.unwanted(choices.where, one_total=one_total)
     if "status" in has:
         reasons["status <> ''"] = "'Status: ' || status"
     if "currency" in has:

@@ -10,7 +10,7 @@ from segmentation.common import progress
 from segmentation.common.database import Database, literal, name
 from segmentation.common.formatting import count, quoted
 from segmentation.errors import Doubt, SegmentationError, Unmapped
-from segmentation.intake import contacts, counting
+from segmentation.intake import contacts, counting, row_filters
 from segmentation.intake.accounting import left_out_rows, receipt_of
 from segmentation.intake.cell_sql import Queries, sum_sql
 from segmentation.intake.currencies import Totals, settle_currency
@@ -21,6 +21,7 @@ from segmentation.intake.roles.finder import spare_columns
 from segmentation.intake.values.cells import BLANK_ROW, TOTALS, ParsedCells
 from segmentation.intake.values.dates import day_shaped
 from segmentation.intake.values.numbers import MONEY_TYPE
+from segmentation.shop import filters
 from segmentation.shop.choices import Choices
 from segmentation.shop.customers import Customers
 from segmentation.shop.features import AVERAGE_ORDER, FREQUENCY, MONETARY, RECENCY, TENURE
@@ -42,13 +43,9 @@ class CustomerTable:
 
     def customers(self, as_of: date | None = None, lookback: int | None = None) -> Customers:
         as_of = table_as_of(self.last_day, as_of, lookback)
-        columns = self.features | self.carried
-        if as_of:
-            columns[RECENCY] = f"{literal(as_of)} - {columns[RECENCY]}"
-        selected = ", ".join(f"{sql} AS {name(title)}" for title, sql in columns.items())
         by_value = sorted(self.features, key=lambda feature: (feature != MONETARY, feature.lower()))
         table = self.database.frame(
-            f"""SELECT customer AS customer_id, {selected} FROM marked WHERE reason IS NULL
+            f"""{self._everyone_sql(as_of)} WHERE {self._reason_sql(as_of)} IS NULL
             ORDER BY {", ".join(f"{self.features[feature]} DESC" for feature in by_value)}, customer_id"""
         )
         categories = contacts.column_names(self.choices.columns.get("category", ())).values()
@@ -56,7 +53,7 @@ class CustomerTable:
             table,
             tuple(self.features),
             (*(["country"] if "country" in self.carried else []), *categories),
-            receipt_of(self.database, "reason", self.broken),
+            receipt_of(self.database, self._reason_sql(as_of), self.broken),
             self.choices,
             as_of,
             source=self,
@@ -66,8 +63,19 @@ class CustomerTable:
         details = ", ".join(f"{cell} AS {name(title)}" for title, cell in self.carried.items())
         return self.database.frame(f"FROM (SELECT customer AS customer_id, {details} FROM marked) WHERE consent = 'no'")
 
-    def left_out(self, as_of: date | None, reason: str | None = None) -> pd.DataFrame:
-        return left_out_rows(self.text, self.database, "reason", self.broken, reason)
+    def left_out(self, as_of: date | None, reason: str | None = None, lookback: int | None = None) -> pd.DataFrame:
+        return left_out_rows(self.text, self.database, self._reason_sql(as_of or self.last_day), self.broken, reason)
+
+    def _everyone_sql(self, as_of: date | None) -> str:
+        columns = self.features | self.carried
+        if as_of:
+            columns[RECENCY] = f"{literal(as_of)} - {columns[RECENCY]}"
+        selected = ", ".join(f"{sql} AS {name(title)}" for title, sql in columns.items())
+        return f"SELECT customer AS customer_id, {selected} FROM marked"
+
+    def _reason_sql(self, as_of: date | None) -> str:
+        everyone = f"{self._everyone_sql(as_of)} WHERE reason IS NULL"
+        return filters.row_reason_sql("reason", everyone, self.choices.where, literal(as_of) if as_of else "NULL")
 
 
 def table_as_of(last_day: date | None, as_of: date | None, lookback: int | None) -> date | None:
@@ -90,7 +98,9 @@ def read_table(text: TextTable, choices: Choices) -> CustomerTable:
     roles = choices.columns
     # No recency is as long as 20,000 days, so such a number is a spreadsheet's date.
     dated = [header for header in roles.get("recency", ()) if text.mostly(header, day_shaped)]
-    cells = ParsedCells(text, choices, list(text.headers), dated)
+    cells = ParsedCells(
+        text, choices, list(text.headers), list(dict.fromkeys([*dated, *row_filters.headers(choices.where, "date")]))
+    )
     database = cells.database
     features = {
         feature: sum_sql([cells.number(header, "DOUBLE") for header in roles[role]])
@@ -124,14 +134,12 @@ def read_table(text: TextTable, choices: Choices) -> CustomerTable:
         beside = ", ".join(map(text.cell, text.headers[1:]))
         footer = f"CASE WHEN COALESCE({beside}) IS NULL THEN regexp_matches(c0, ' |^[[:punct:]]+$') END"
         reasons[footer] = literal(counting.NO_CUSTOMER)
-    if choices.exclude_column and choices.exclude_values:
-        excluded = f"COALESCE({counting.excluded_sql(choices, cells)}, {int('' in choices.exclude_values)}) = 1"
-        reasons[excluded] = literal(counting.FILTERED)
+    reasons |= row_filters.unwanted(choices.where, row_filters.columns(choices.where, cells))
     totals: Totals = {currency: (1, 0.0)} if currency else {}
     if by_row:
         spend = features.get(MONETARY, "0")
         found = database.rows(
-            f"""SELECT {by_row}, count(*), COALESCE(sum({spend}), 0) FROM cells
+            f"""SELECT {by_row}, count(*), COALESCE(sum({spend}), 0) FROM cells {cells.joins}
             WHERE ({by_row} NOTNULL OR {spend} <> 0) AND ({" OR ".join(reasons)}) IS NOT TRUE GROUP BY 1"""
         )
         totals = {code: (rows, float(amount)) for code, rows, amount in found}

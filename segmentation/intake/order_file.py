@@ -10,7 +10,18 @@ import pandas as pd
 from segmentation.common import formatting, progress
 from segmentation.common.database import Database, literal
 from segmentation.errors import Doubt, SegmentationError
-from segmentation.intake import amounts, checks, contacts, counting, file_checks, identity, overlaps, profit, statuses
+from segmentation.intake import (
+    amounts,
+    checks,
+    contacts,
+    counting,
+    file_checks,
+    identity,
+    overlaps,
+    profit,
+    row_filters,
+    statuses,
+)
 from segmentation.intake.accounting import left_out_rows, receipt_of
 from segmentation.intake.currencies import Totals, currency_totals, settle_currency
 from segmentation.intake.doubts import Checks
@@ -19,6 +30,7 @@ from segmentation.intake.loading import load_lines
 from segmentation.intake.notes import order_notes
 from segmentation.intake.roles.finder import vendor_of
 from segmentation.intake.values.cells import ParsedCells
+from segmentation.shop import filters
 from segmentation.shop.choices import Choices, Roles, has_money, money_header
 from segmentation.shop.customers import Customers
 from segmentation.shop.features import MONEY, ORDER_FEATURES, PROFIT
@@ -65,6 +77,7 @@ class History:
             },
             ("repeated" if choices.amount_is else "once") if by_order else "line",
             choices.cost_is and ("order" if choices.cost_is == "order" else stated),
+            where=choices.where,
         )
 
     @property
@@ -85,7 +98,7 @@ class History:
             table.drop(columns=[feature for feature in ORDER_FEATURES if feature not in features]),
             (*features, PROFIT) if self.orders.has_profit else features,
             tuple(title for title in self.orders.categories if title in self._own),
-            receipt_of(self.database, reason_sql(as_of), self.broken),
+            receipt_of(self.database, self._reason_sql(as_of, lookback), self.broken),
             self.choices,
             as_of,
             self.first_day,
@@ -106,8 +119,13 @@ class History:
         return f"""SELECT customer AS customer_id, {contacts.latest_columns(self.choices.columns, self._own)}
             FROM marked WHERE reason IS DISTINCT FROM {literal(counting.REPEATED)} AND {wanted} GROUP BY {person}"""
 
-    def left_out(self, as_of: date | None, reason: str | None = None) -> pd.DataFrame:
-        return left_out_rows(self.text, self.database, reason_sql(as_of or self.last_day), self.broken, reason)
+    def left_out(self, as_of: date | None, reason: str | None = None, lookback: int | None = None) -> pd.DataFrame:
+        why = self._reason_sql(as_of or self.last_day, lookback)
+        return left_out_rows(self.text, self.database, why, self.broken, reason)
+
+    def _reason_sql(self, as_of: date, lookback: int | None) -> str:
+        everyone = replace(self.orders, where=()).customers_sql(as_of, lookback)
+        return filters.row_reason_sql(reason_sql(as_of), everyone, self.choices.where, literal(as_of))
 
 
 def order_features(roles: Roles) -> tuple[str, ...]:
@@ -135,7 +153,8 @@ def read_history(text: TextTable, choices: Choices) -> tuple[History, Checks]:
     """Parse and clean an order file whose roles are known."""
     roles = choices.columns
     headers = [header for role, group in roles.items() if role != "date" for header in group]
-    cells = ParsedCells(text, choices, [*headers, *filter(None, [choices.exclude_column])], [roles["date"][0]])
+    dated = list(dict.fromkeys([roles["date"][0], *row_filters.headers(choices.where, "date")]))
+    cells = ParsedCells(text, choices, [*headers, *row_filters.headers(choices.where)], dated)
     database, kinds = cells.database, _statuses(text, cells)
     choices = replace(choices, skip_status=kinds.skipped, zero_is=choices.zero_is or _what_zero_is(cells))
     if amounts.takes_discount(roles) and not choices.discount_is:

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from segmentation.errors import Question, SegmentationError
+from segmentation.intake import filter_reading
 from segmentation.intake.customer_table import CustomerTable, read_table
 from segmentation.intake.doubts import Checks, Doubts
 from segmentation.intake.files.text_table import TextTable
@@ -26,8 +27,8 @@ def understand(text: TextTable, choices: Choices, answers: Choices | None = None
         choices = choices.given(doubts.ask(doubt))
     if choices.columns.items() - roles.items() - {(role, ()) for role in choices.columns}:
         roles = columns.find_roles(text, choices.columns)[0]
-    excluded = choices.exclude_column and text.header(choices.exclude_column)
-    choices = replace(choices, columns=roles, exclude_column=excluded, accept=False)
+    where, absent = filter_reading.for_file(choices.where, text, roles, answers.where if answers else ())
+    choices = replace(choices, columns=roles, where=where, accept=False)
     try:
         source, settings = doubts.settle(choices, lambda choices: _read(text, choices))
     except SegmentationError:
@@ -37,7 +38,7 @@ def understand(text: TextTable, choices: Choices, answers: Choices | None = None
     if doubts.open or not source:
         raise Question(*doubts.open.values(), preview=preview_of(text, choices, None if doubts.guessed else source))
     accepted = tuple(doubts.accepted.values())
-    notes = (*reading_notes(source.choices, accepted), *source.notes)
+    notes = (*reading_notes(source.choices, accepted), *absent, *source.notes)
     return replace(source, choices=source.choices.given(settings), accepted=accepted, notes=notes)
 
 

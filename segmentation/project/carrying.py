@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from segmentation.common.formatting import listed, quoted
 from segmentation.errors import SegmentationError
+from segmentation.intake import row_filters
 from segmentation.project.project import Project
 from segmentation.project.running import Run
 from segmentation.project.words import identity, with_words, words_of
@@ -80,13 +81,19 @@ def loosened(failed: Run, headers_before: Sequence[str]) -> tuple[Project, str |
 
 def _within(choices: Choices, spelled: dict[str, str]) -> tuple[Choices, list[str]]:
     """The choices about the columns that are there, under their present names, and the columns that are not."""
-    named = [*(header for headers in choices.columns.values() for header in headers), choices.exclude_column]
+    named = [
+        *(header for headers in choices.columns.values() for header in headers),
+        *row_filters.headers(choices.where),
+    ]
     lost = [header for header in dict.fromkeys(named) if header and header not in spelled]
     columns = {
         role: tuple(spelled[header] for header in headers)
         for role, headers in choices.columns.items()
         if (set(headers) <= spelled.keys() if headers else not lost)
     }
-    column = spelled.get(choices.exclude_column or "")
-    values = choices.exclude_values if column else ()
-    return replace(choices, columns=columns, exclude_column=column, exclude_values=values), lost
+    where = tuple(
+        term.map(lambda each: replace(each, column=spelled.get(each.column, each.column)))
+        for term in choices.where
+        if not set(lost) & set(term.columns)
+    )
+    return replace(choices, columns=columns, where=where), lost

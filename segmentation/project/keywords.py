@@ -9,6 +9,7 @@ import pandas as pd
 
 from segmentation.common.formatting import quoted
 from segmentation.errors import SegmentationError
+from segmentation.shop import filters
 from segmentation.shop.choices import LISTS, Choices
 
 Names = str | Sequence[str]
@@ -17,18 +18,15 @@ Names = str | Sequence[str]
 
 def choices_from(
     columns: Mapping[str, str | Sequence[str] | None] | None = None,
+    where: filters.Where | None = None,
     exclude: Mapping[str, str | Sequence[str]] | None = None,
     **answers: Any,
 ) -> Choices:
     """`Choices` from keyword arguments, where one name may stand for a list of one."""
-    if len(exclude or {}) > 1:
-        raise SegmentationError("Rows can be left out by one column only. Give several values of the same column.")
-    column, values = next(iter((exclude or {}).items()), (None, ()))
     answers |= {option: _several(answers[option]) for option in LISTS if option in answers}
     return Choices(
         columns={role: _several(headers) for role, headers in (columns or {}).items()},
-        exclude_column=column,
-        exclude_values=_several(values),
+        where=filters.written(where or (), {column: _several(values) for column, values in (exclude or {}).items()}),
         **answers,
     )
 

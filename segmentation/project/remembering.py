@@ -6,11 +6,12 @@ import logging
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from segmentation.errors import SegmentationError
-from segmentation.intake.digests import conceal
+from segmentation.intake.digests import conceal, from_version_1
 from segmentation.project import disk
 from segmentation.project.merging import merged
 from segmentation.project.project import Project
@@ -67,8 +68,8 @@ class Memory:
                 if not path.exists():
                     for old in sorted(self._folder.glob("*.json"), key=os.path.getmtime)[:-MOST_REMEMBERED]:
                         old.unlink(missing_ok=True)
-                project = self.caught_up(run.project)
-                project = project.changed(choices=conceal(project.choices, run.result.data.choices.columns))
+                project, read = self.caught_up(run.project), run.result.data.choices
+                project = project.changed(choices=conceal(replace(project.choices, where=read.where), read.columns))
                 fields = project.model_dump(mode="json", include=REMEMBERED)
                 disk.write(path, json.dumps({"format_version": FORMAT_VERSION, "project": fields}).encode())
         except OSError as error:  # a full disk must not cost the analyst the result
@@ -93,4 +94,4 @@ def _from_version_1(content: dict[str, Any]) -> dict[str, Any]:
         }
         for identity, segments in content["edits"].items()
     }
-    return content["settings"] | {"words": words}
+    return content["settings"] | {"words": words, "choices": from_version_1(content["settings"]["choices"])}

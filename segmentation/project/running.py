@@ -6,7 +6,6 @@ from functools import cached_property
 from typing import Any, TypeVar
 
 from segmentation.intake.customer_table import CustomerTable
-from segmentation.intake.digests import reveal
 from segmentation.intake.doubts import accepting
 from segmentation.intake.files.opening import read
 from segmentation.intake.files.text_table import TextTable
@@ -57,12 +56,7 @@ class Run:
         spelling = (given.sheet, given.encoding, *((model.choices.sheet, model.choices.encoding) if model else ()))
         text = self.text = step(lambda: _read(project), "read", project.sources, project.frame, spelling)
 
-        # The Data tab shows the project's filter, which must have real values in place of saved digests.
-        filtered = scoring.with_filter(model, text, given) if model else given
-        choices = step(lambda: reveal(filtered, text), "reveal", text, repr(filtered))
-        project = self.project = project.changed(choices=choices)
-
-        meaning = _meaning(project)
+        choices, meaning = given, _meaning(project)
         reading = step(lambda: self._understand(text), "understand", text, repr(choices), meaning)
         self._reading, self.source = reading, reading.source
         if choices.accept:  # it answers today's doubts, and not those about next month's file

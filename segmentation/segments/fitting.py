@@ -115,7 +115,7 @@ class Segmentation(Totals):
             customers["not_segmented_because"] = self._why_not_segmented()
         else:
             customers["segment"] = customers["segment"].cat.remove_categories(NOT_SEGMENTED)
-        return customers.assign(**order_dates(self.data))
+        return customers.assign(**order_dates(table, self.data.as_of))
 
     @cached_property
     def sweep(self) -> pd.DataFrame:

@@ -9,6 +9,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from segmentation.common.formatting import quoted
 from segmentation.errors import SegmentationError
+from segmentation.intake.digests import from_version_1
 from segmentation.segments.labelling import RESERVED
 from segmentation.segments.model import FORMAT_VERSION, Model
 from segmentation.shop.choices import MANY_COLUMN_ROLES, ROLES
@@ -51,6 +52,8 @@ def model_from(content: object, name: str) -> Model:
             f"{FORMAT_VERSION}. Update Customer Segmentation, or fit the model again here."
         )
     try:
+        if version == 1 and isinstance(content.get("choices"), dict):
+            content["choices"] = from_version_1(content["choices"])
         model = _FORMAT.validate_json(json.dumps(content), strict=True)
         fault = next(_faults(model), None)
     except ValidationError as error:

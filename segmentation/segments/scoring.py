@@ -5,6 +5,7 @@ from datetime import date
 
 from segmentation.common.formatting import SIGNS, count, listed, quoted
 from segmentation.errors import Question, SegmentationError, Unmapped
+from segmentation.intake import filter_reading
 from segmentation.intake.customer_table import CustomerTable
 from segmentation.intake.files.opening import Data, read
 from segmentation.intake.files.text_table import TextTable
@@ -17,7 +18,9 @@ from segmentation.segments.model import Model
 from segmentation.shop import features
 from segmentation.shop import vocabulary as words
 from segmentation.shop.choices import ANSWERS, ORDER_ROLES, ROLES, TABLE_ROLES, Choices, Roles
+from segmentation.shop.conditions.spelling import find_column
 from segmentation.shop.customers import Customers
+from segmentation.shop.filters import FIGURES, Filters
 
 LOST_CONSENT = "This file lacks a consent column that the model's file had, so it can give no campaign list."
 _COUNTED = ("customer", *ORDER_ROLES, *TABLE_ROLES)
@@ -45,12 +48,19 @@ def read_like(model: Model, data: Data, given: Choices) -> TextTable:
     return text
 
 
-def with_filter(model: Model, text: TextTable, given: Choices) -> Choices:
-    """The choices, with the model's filter unless they have their own."""
-    saved = model.choices
-    if given.exclude_column or not saved.exclude_column or not _has(text, saved.exclude_column):
-        return given
-    return replace(given, exclude_column=text.header(saved.exclude_column), exclude_values=saved.exclude_values)
+def _filters(model: Model, text: TextTable, roles: Roles, given: Filters) -> tuple[Filters, list[str]]:
+    """The model's filters and the `given` ones, which take the place of the model's on the same column."""
+    if not model.choices.where:
+        return given, []
+    names = filter_reading.names_in(text, columns.find_roles(text, roles)[0])
+    taken = {find_column(column, names) for term in given for column in term.columns}
+    kept, lacking = [], []
+    for term in model.choices.where:
+        found = {column: find_column(column, names) for column in term.columns}
+        lacking += [quoted(FIGURES.get(column, column)) for column in found if not found[column]]
+        kept += [term] if all(found.values()) and not taken & set(found.values()) else []
+    said = [f"The model leaves out rows by {column}, which this file lacks." for column in dict.fromkeys(lacking)]
+    return (*kept, *given), said
 
 
 def understand_like(model: Model, text: TextTable, given: Choices) -> Reading:
@@ -60,8 +70,11 @@ def understand_like(model: Model, text: TextTable, given: Choices) -> Reading:
     """
     saved = model.choices
     roles, mismatches = _roles(model, text, given.columns)
+    where, unfiltered = _filters(model, text, roles, given.where)
+    mismatches += unfiltered
     choices = replace(
-        with_filter(model, text, given),
+        given,
+        where=where,
         columns=roles,
         zero_is=given.zero_is or saved.zero_is,
         discount_is=given.discount_is or saved.discount_is,
@@ -71,8 +84,6 @@ def understand_like(model: Model, text: TextTable, given: Choices) -> Reading:
         count_status=(*given.count_status, *(s for s in saved.count_status if s not in given.skip_status)),
         skip_status=(*given.skip_status, *saved.skip_status),
     )
-    if saved.exclude_column and saved.exclude_values and not choices.exclude_column:
-        mismatches.append(f"The model leaves out rows by {quoted(saved.exclude_column)}, which this file lacks.")
     source = understand(text, choices, answers=saved)
     found = source.choices
     if saved.amount_is and found.amount_is not in (None, saved.amount_is):

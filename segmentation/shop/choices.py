@@ -6,6 +6,7 @@ from datetime import date
 from typing import Any, Literal
 
 from segmentation.errors import SegmentationError, Settings
+from segmentation.shop.conditions import Condition
 
 Roles = dict[str, tuple[str, ...]]
 
@@ -128,8 +129,8 @@ class Choices:
     skip_day: tuple[str, ...] = ()
     skip_amount: tuple[str, ...] = ()
     skip_customer: tuple[str, ...] = ()
-    exclude_column: str | None = None
-    exclude_values: tuple[str, ...] = ()
+    where: tuple[Condition, ...] = ()
+    """The filters. A row or a customer is kept if it meets them all."""
     confirm: tuple[str, ...] = ()
     """The doubts to which the answer is that the reading is right as it stands."""
     accept: bool = False

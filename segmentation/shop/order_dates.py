@@ -1,24 +1,23 @@
 """The days of each customer's first and last order, which follow from their figures."""
 
+from datetime import date
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from segmentation.shop.customers import Customers
 from segmentation.shop.features import RECENCY, TENURE
 
 FIRST_ORDER, LAST_ORDER = "first_order", "last_order"
+DATED_BY = {FIRST_ORDER: TENURE, LAST_ORDER: RECENCY}
 
 
-def order_dates(data: Customers) -> dict[str, pd.Series]:
-    """Those of the two columns that the data can give, with a row for each of `data.table`."""
-    if not data.as_of:
-        return {}
-    ages = {FIRST_ORDER: TENURE, LAST_ORDER: RECENCY} if data.from_orders else {LAST_ORDER: RECENCY}
+def order_dates(table: pd.DataFrame, as_of: date | None) -> dict[str, pd.Series]:
+    """Those of the two columns that a table of customers can give, and does not have."""
     return {
-        title: _days(np.datetime64(data.as_of) - data.table[age].to_numpy(float).astype("m8[D]"))
-        for title, age in ages.items()
-        if title not in data.table
+        title: _days(np.datetime64(as_of) - table[age].to_numpy(float).astype("m8[D]"))
+        for title, age in DATED_BY.items()
+        if as_of and age in table and title not in table
     }
 
 

@@ -8,6 +8,7 @@ from typing import Literal
 import pandas as pd
 
 from segmentation.common.database import Database, literal
+from segmentation.shop.filters import Filters, keeping_sql
 from segmentation.shop.rfm import OrderIds, rfm_sql
 
 BY_VALUE = "monetary DESC, frequency DESC, recency_days, tenure_days, customer_id"
@@ -32,6 +33,7 @@ class Orders:
     """Whether each line has its own amount, or else the order's total stands on each of them or on one."""
     profit_from: Literal["profit", "cost", "order"] | None = None
     """Whether lines state their profit or their cost, or only the whole order does."""
+    where: Filters = ()
 
     @property
     def details(self) -> dict[str, str]:
@@ -42,8 +44,9 @@ class Orders:
         return self.profit_from is not None
 
     def customers_sql(self, as_of: date, lookback: int | None = None) -> str:
-        """Each customer's figures, seeing only the orders up to a day."""
-        return rfm_sql(self.order_ids, literal(as_of), lookback, profit=self.has_profit)
+        """Each customer's figures, seeing only the orders up to a day. Filters go by the figures of that day."""
+        everyone = rfm_sql(self.order_ids, literal(as_of), lookback, profit=self.has_profit)
+        return keeping_sql(everyone, self.where, literal(as_of))
 
     def between_sql(self, after: date | None, until: date) -> str:
         """The rows that count, from the day after `after` up to and including `until`.

@@ -48,6 +48,7 @@ class Builder:
     id: str
     control: str = ""
     """If given, each edit also goes, as text, to the function that `Page.on_change` has under this name."""
+    say: Callable[[Condition, str | None], str] = sentence
 
     @staticmethod
     def data(condition: Condition, **more: Any) -> dict[str, Any]:
@@ -189,7 +190,7 @@ class Builder:
         return self.data(condition, control=self.control)
 
     def _chip(self, term: Condition, currency: str | None) -> html.Span:
-        said = sentence(term, currency)
+        said = self.say(term, currency)
         remove = html.Button("×", id={self._part("remove"): _key(term)}, **ui.labelled(f"Remove: {said}"))
         return html.Span([html.Span(said, className="private"), remove], className="chip")
 

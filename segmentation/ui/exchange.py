@@ -9,7 +9,7 @@ from segmentation.analyses.overview import wording
 from segmentation.errors import SegmentationError
 from segmentation.intake.files.opening import MAX_FILE_BYTES
 from segmentation.ui import components as ui
-from segmentation.ui import rail, shops
+from segmentation.ui import filter_bar, rail, shops
 from segmentation.ui.attempts import Notice
 from segmentation.ui.jobs import explain
 from segmentation.ui.page import Page
@@ -89,6 +89,7 @@ def _state(workspace: Workspace) -> dict[str, Any]:
             ("badges", {"children": [*badges, *changes.badges(workspace)]}),
             ("scope", {"children": wording.scope(shown.result.data)}),
             *rail.updates(shown),
+            *filter_bar.updates(workspace),
         ]
         about = {"file": workspace.opened, "shop": shop and shop.id, "additions": len(project.additions)}
         return state | about | {"updates": updates, "own": not project.is_sample}

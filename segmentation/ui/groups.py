@@ -7,7 +7,6 @@ from dash import html
 
 from segmentation.analyses.customers.facts import Facts
 from segmentation.analyses.customers.listing import Listing
-from segmentation.errors import SegmentationError
 from segmentation.shop.conditions import Group
 from segmentation.ui.workspace import Workspace
 
@@ -33,8 +32,4 @@ def facts(workspace: Workspace) -> Facts:
     """What is known of the customers on screen. Whoever asks shares what has been worked out."""
     with workspace.lock:
         result = workspace.on_screen().result
-        job = workspace.task(("facts", *result.model.names), lambda: Facts(result))
-    job.wait(None)
-    if not job.result:
-        raise SegmentationError(job.error)
-    return job.result
+        return workspace.kept(("facts", *result.model.names), lambda: Facts(result))

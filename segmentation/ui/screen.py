@@ -116,6 +116,14 @@ class Screen:
                 self._tasks[key] = Job(work)
             return self._tasks[key]
 
+    def kept(self, key: Hashable, work: Callable[[], T]) -> T:
+        """The result of a `task`, once it is there."""
+        job = self.task(key, work)
+        job.wait(None)
+        if job.result is None:
+            raise SegmentationError(job.error)
+        return job.result
+
     def forget_task(self, key: Hashable) -> Job[Any] | None:
         return self._tasks.pop(key, None)
 

@@ -11,7 +11,7 @@ from dash import Dash, dcc, html, set_props
 
 from segmentation.common.resources import ASSETS
 from segmentation.ui import components as ui
-from segmentation.ui import exchange, rail, shops
+from segmentation.ui import exchange, filter_bar, rail, shops
 from segmentation.ui.jobs import explain
 from segmentation.ui.page import Page, trigger
 from segmentation.ui.server import guard, routes
@@ -55,7 +55,7 @@ def create_app(files: Sequence[str] = (), *, token: str | None = None, always_as
     )
     app.layout = _layout()
     page = Page(app, Sessions(files))
-    for part in (rail, routes, *VIEWS):
+    for part in (rail, filter_bar, routes, *VIEWS):
         part.register(page)
     shops.register(page)
     exchange.register(page)
@@ -105,6 +105,7 @@ def _layout() -> dmc.MantineProvider:
     tabs = dmc.Tabs(
         [
             dmc.TabsList([dmc.TabsTab(view.TITLE, value=view.TAB) for view in VIEWS]),
+            filter_bar.layout(),
             *(
                 dmc.TabsPanel(view.layout(), id=f"tabs-panel-{view.TAB}", value=view.TAB, className=f"view {view.TAB}")
                 for view in VIEWS

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from functools import reduce
 from typing import Any
 
@@ -115,9 +116,15 @@ class Workspace(Screen):
         self.change(**refitting(result.model), lookback=result.data.lookback)
 
     def fit_afresh(self) -> None:
-        """Let go of the saved model."""
+        """Let go of the saved model. Its filters stay, as the analyst's own."""
+
+        def afresh(project: Project) -> Project:
+            shown = None if self.stuck else self.shown
+            where = (shown.result.data if shown else project).choices.where
+            return project.changed(model=None, refit=False, choices=replace(project.choices, where=where))
+
         self._waiting = None
-        self._reread(lambda project: project.changed(model=None, refit=False))
+        self._reread(afresh)
 
     def add_export(self, files: tuple[File, ...]) -> None:
         def attempt(to: Attempts) -> Outcome:

@@ -62,6 +62,9 @@ def translate(sql: str, dialect: str, *, pretty: bool = False) -> str:
         # Ours are all of doubles, and guard against zero themselves: they need no casts or NULLIF added.
         division.set("typed", sqlglot.Dialect.get_or_raise(dialect).TYPED_DIVISION)
         division.set("safe", False)
+    if dialect == "postgres":  # where a series is rows, and no array
+        for series in list(tree.find_all(exp.GenerateSeries)):
+            series.replace(exp.Array(expressions=[exp.select(series.copy())]))
     if dialect == "snowflake":
         _fold_up(tree)
     if dialect == "bigquery":  # which reads escapes in names, as in strings

@@ -51,7 +51,7 @@ def model_sql(
         headers = steps.rfm_headers(choices.columns)
         headers |= {f: (f.removesuffix(" (in file)"),) for f in model.features if f not in headers}
         features = list(headers)
-        found = steps.table_steps(cells, choices, headers, dated) | steps.table_customers(features, dated, day)
+        found = steps.table_steps(cells, choices, headers, dated) | steps.table_customers(choices, features, dated, day)
     query = with_steps(found | distance_steps(model, features), result_sql(model, features))
     return _HEADING + translate(query, dialect, pretty=True) + "\n"
 

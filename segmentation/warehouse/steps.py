@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from datetime import date
 
 from segmentation.common.database import literal
-from segmentation.intake import counting
+from segmentation.intake import counting, row_filters
 from segmentation.intake.cell_sql import sum_sql
 from segmentation.intake.identity import customer_sql
 from segmentation.shop.choices import TABLE_ROLES, Choices, Roles
-from segmentation.shop.features import ORDER_FEATURES, RECENCY, RFM
+from segmentation.shop.features import ORDER_FEATURES, PROFIT, RECENCY, RFM
+from segmentation.shop.filters import FIGURES, why_sql
 from segmentation.shop.rfm import rfm_sql
 from segmentation.warehouse.cells import CastCells
 from segmentation.warehouse.dialects import Steps
@@ -38,7 +39,9 @@ def order_steps(cells: CastCells, choices: Choices, more: dict[str, str] | None 
 
 def order_customers(choices: Choices, as_of: date | None, lookback: int | None) -> Steps:
     steps, day = _as_of(as_of)
-    return steps | {"customers": rfm_sql("shared" if "order" in choices.columns else "none", day, lookback)}
+    profit = any(FIGURES.get(column) == PROFIT for term in choices.where for column in term.columns)
+    everyone = rfm_sql("shared" if "order" in choices.columns else "none", day, lookback, profit=profit)
+    return steps | _filtered(everyone, choices, day)
 
 
 def table_steps(cells: CastCells, choices: Choices, headers: dict[str, tuple[str, ...]], dated: bool) -> Steps:
@@ -53,8 +56,7 @@ def table_steps(cells: CastCells, choices: Choices, headers: dict[str, tuple[str
     # A table's rows have no order, so without ids they are numbered by their values.
     row_number = f"CAST(ROW_NUMBER() OVER (ORDER BY {', '.join(columns.values())}) AS VARCHAR)"
     columns["customer"] = customer_sql(choices, cells) if "customer" in roles else row_number
-    if choices.exclude_column and choices.exclude_values:
-        columns["excluded"] = counting.excluded_sql(choices, cells)
+    columns |= row_filters.columns(choices.where, cells)
     if "currency" in roles:
         columns["currency"] = f"UPPER({cells.text(roles['currency'][0])})"
     reasons = counting.unwanted(set(columns), choices)
@@ -66,12 +68,20 @@ def table_steps(cells: CastCells, choices: Choices, headers: dict[str, tuple[str
     }
 
 
-def table_customers(features: Sequence[str], dated: bool, as_of: date | None) -> Steps:
+def table_customers(choices: Choices, features: Sequence[str], dated: bool, as_of: date | None) -> Steps:
     steps, day = _as_of(as_of) if dated else ({}, "")
     columns = {"customer_id": "customer"} | {column: column for column in stored(features).values()}
     if dated:
         columns[RECENCY] = f"DATE_DIFF('day', day, {day})"
-    return steps | {"customers": f"{_select(columns, 'marked')} WHERE reason IS NULL"}
+    return steps | _filtered(f"{_select(columns, 'marked')} WHERE reason IS NULL", choices, day)
+
+
+def _filtered(everyone: str, choices: Choices, day: str) -> Steps:
+    """The step `customers`. Where a filter is on their figures, `judged` comes first and says who is `dropped`."""
+    if not (why := why_sql(choices.where, day)):
+        return {"customers": everyone}
+    judged = f"SELECT *, {why} AS dropped FROM ({everyone}) AS everyone"
+    return {"judged": judged, "customers": "SELECT * FROM judged WHERE dropped IS NULL"}
 
 
 def _as_of(as_of: date | None) -> tuple[Steps, str]:

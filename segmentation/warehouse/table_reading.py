@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from segmentation.errors import Question, SegmentationError
-from segmentation.intake import contacts, counting, identity
+from segmentation.intake import contacts, counting, filter_reading, identity
 from segmentation.intake.accounting import usable
 from segmentation.intake.currencies import currency_totals, settle_currency
 from segmentation.intake.customer_table import refuse_repeats, table_as_of, table_notes
@@ -46,6 +46,7 @@ class Reading:
 def read(look: Look, choices: Choices, as_of: date | None, lookback: int | None, sample: int) -> Reading:
     """Raises one `Question` with every doubt, unless the choices accept or answer them."""
     doubts, of_orders = Doubts(choices), columns.is_order_file(choices.columns)
+    absent = filter_reading.value_notes(choices.where, look.cells_like)
     for doubt in look.doubts:
         doubts.ask(doubt)  # the roles are as proposed already
     settler = settled_orders if of_orders else _settled_customers
@@ -53,7 +54,7 @@ def read(look: Look, choices: Choices, as_of: date | None, lookback: int | None,
     if doubts.open or not settled:
         raise Question(*doubts.open.values(), preview=Preview(choices.columns))
     found = (_read_orders if of_orders else _read_customers)(look, settled.given(settings), as_of, lookback, sample)
-    return replace(found, notes=(*reading_notes(settled, tuple(doubts.accepted.values())), *found.notes))
+    return replace(found, notes=(*reading_notes(settled, tuple(doubts.accepted.values())), *absent, *found.notes))
 
 
 def _read_orders(look: Look, choices: Choices, as_of: date | None, lookback: int | None, sample: int) -> Reading:
@@ -64,8 +65,10 @@ def _read_orders(look: Look, choices: Choices, as_of: date | None, lookback: int
     if days:
         as_of = as_of or max(days)
         check_window(min(days), as_of, lookback)
-    receipt = _receipt(totals)
-    everyone = _kept(look, remote.steps | steps.order_customers(choices, as_of, lookback))
+    receipt, found = _receipt(totals), remote.steps | steps.order_customers(choices, as_of, lookback)
+    if as_of and "judged" in found:
+        receipt = _filtered_receipt(Remote(look.engine, found), reason_sql(as_of), "net")
+    everyone = _kept(look, found)
     table = draw_sample(Remote(look.engine, everyone), ORDER_FEATURES, sample)
     table = table.sort_values([MONETARY, FREQUENCY, RECENCY, TENURE], ascending=[False, False, True, True])
     order_ids: OrderIds = "shared" if "order" in roles else "none"
@@ -104,24 +107,33 @@ def _read_customers(look: Look, choices: Choices, as_of: date | None, lookback: 
     refuse_repeats(remote)
     foreign = " OR ".join(counting.other_currencies(choices) if "currency" in choices.columns else ()) or "FALSE"
     money = f"CASE WHEN {foreign} THEN NULL WHEN ABS(monetary) < 1e12 THEN CAST(monetary AS {MONEY_TYPE}) END"
-    totals = remote.rows(_totals_sql("reason", money if MONETARY in features else "0", "day" if dated else "0"))
+    money = money if MONETARY in features else "0"
+    totals = remote.rows(_totals_sql("reason", money, "day" if dated else "0"))
     receipt = _receipt(totals)
     last_day = next(last for reason, *_, last in totals if not reason) if dated else None
     as_of = table_as_of(last_day, as_of, lookback)
-    everyone = _kept(look, remote.steps | steps.table_customers(features, dated, as_of))
+    found = remote.steps | steps.table_customers(choices, features, dated, as_of)
+    if "judged" in found:
+        receipt = _filtered_receipt(Remote(look.engine, found), "reason", money)
+    everyone = _kept(look, found)
     table = draw_sample(Remote(look.engine, everyone), features, sample)
     table = table.sort_values(sorted(features, key=lambda f: (f != MONETARY, f.lower())), ascending=False)
     data = Customers(_numbered(table), features, (), receipt, choices, as_of)
     return Reading(data, everyone, tuple(table_notes(choices)))
 
 
-def _totals_sql(reason: str, net: str, day: str) -> str:
+def _totals_sql(reason: str, net: str, day: str, rows: str = "marked") -> str:
     return f"""SELECT why, COUNT(*), COALESCE(SUM(net), 0), MIN(day), MAX(day)
-        FROM (SELECT {reason} AS why, {net} AS net, {day} AS day FROM marked) AS reasons GROUP BY why"""
+        FROM (SELECT {reason} AS why, {net} AS net, {day} AS day FROM {rows}) AS reasons GROUP BY why"""
 
 
 def _receipt(totals: list[tuple]) -> Receipt:
     return usable(Receipt.of([(reason, rows, Decimal(amount)) for reason, rows, amount, *_ in totals]))
+
+
+def _filtered_receipt(remote: Remote, reason: str, net: str) -> Receipt:
+    rows = "marked LEFT JOIN (SELECT customer_id, dropped FROM judged) AS whose ON customer = customer_id"
+    return _receipt(remote.rows(_totals_sql(f"COALESCE({reason}, dropped)", net, "0", rows)))
 
 
 def _kept(look: Look, found: Steps) -> Steps:

@@ -4,17 +4,24 @@ import re
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+import pandas as pd
+
+from segmentation.common.database import literals
 from segmentation.common.formatting import quoted
 from segmentation.common.scratch import PrivateFolder
 from segmentation.errors import SegmentationError, Unmapped
+from segmentation.intake import filter_reading, row_filters
 from segmentation.intake.files.text_table import TextTable
 from segmentation.intake.roles import columns
 from segmentation.intake.roles.profile import Profile
 from segmentation.shop.choices import SUMMED_ROLES, Choices
+from segmentation.shop.conditions import Condition
 from segmentation.warehouse.cells import Kind, text_sql
 from segmentation.warehouse.dialects import table_sql
 from segmentation.warehouse.engine import Engine
 from segmentation.warehouse.table_profile import NUMBERS, TableProfile
+
+_MOST_CELLS = 100_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +40,15 @@ class Look(TextTable):
         counted = f"SELECT COALESCE(LOWER({text_sql(header)}), ''), COUNT(*) FROM {self.table} GROUP BY 1"
         return dict(self.engine.rows(f"{counted} ORDER BY 2 DESC, 1 LIMIT {most}"))
 
+    def cells_like(self, comparison: Condition) -> pd.Series:
+        """A column's different cells: those that a comparison names first, then the commonest, to find a slip in."""
+        cell = text_sql(comparison.column)
+        named = literals(str(value).strip().lower() for value in comparison.values)
+        first = f"CASE WHEN LOWER(cell) IN ({named}) THEN 0 ELSE 1 END"
+        cells = f"SELECT cell FROM (SELECT {cell} AS cell FROM {self.table}) AS cells WHERE cell IS NOT NULL"
+        found = self.engine.rows(f"{cells} GROUP BY cell ORDER BY {first}, COUNT(*) DESC LIMIT {_MOST_CELLS}")
+        return pd.Series([row[0] for row in found], dtype="str")
+
     def holds_days(self, header: str) -> bool:
         """Engines guess at any other spelling of a date, and take 03/04 for March."""
         values = self.sample[header]
@@ -49,14 +65,17 @@ def look_at(engine: Engine, table: str, choices: Choices) -> tuple[Look, Choices
     try:
         roles, doubts = columns.find_roles(look, choices.columns)
         columns.check_roles(look, roles)
-        excluded = choices.exclude_column and look.header(choices.exclude_column)
+        where = filter_reading.settled(choices.where, look, roles)
     except SegmentationError as error:
         raise type(error)(re.sub("^The file ", "The table ", str(error))) from None
     for role, headers in roles.items():
         for header in headers:
             _check_type(look, role, header)
+    for header in row_filters.headers(where, "date"):
+        if not look.holds_days(header):
+            raise SegmentationError(f"The column {quoted(header)} is not stored as dates. Read a view that casts it.")
     object.__setattr__(look, "doubts", tuple(doubts))  # a copy would draw its profile again
-    return look, replace(choices, columns=roles, exclude_column=excluded)
+    return look, replace(choices, columns=roles, where=where)
 
 
 def _check_type(look: Look, role: str, header: str) -> None:

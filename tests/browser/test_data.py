@@ -26,7 +26,7 @@ def test_a_question_then_statuses_and_a_filter_change_the_receipt(page, file, re
     assert page.texts(".receipt tbody :is(th, td)")[4:7] == ["Status: odd", "6", "630.00"]
     assert list(read_csv(page.download("Download rows"))["amount"]) == ["30", "60", "90", "120", "150", "180"]
 
-    page.choose(page.control("choice:exclude_column"), "customer").choose(page.control("exclude"), "c0 (3 rows)")
+    page.add_condition("filter", "customer", "is not", ["c0"])
     assert page.text("#scope").startswith("3 customers")
     assert page.texts(".receipt tbody tr:last-child td")[:2] == ["9", "870.00"]
 

@@ -56,7 +56,7 @@ def test_a_missing_column_can_be_replaced_or_done_without(shop, orders):
 
 
 def test_a_missing_feature_is_named(rfm_sample):
-    with pytest.raises(SegmentationError, match="needs “Frequency”"):
+    with pytest.raises(SegmentationError, match="needs “Orders”"):
         score(rfm_sample.model, pd.read_csv(SAMPLE_RFM).drop(columns="frequency"))
 
 

@@ -22,6 +22,7 @@ from segmentation.segments.labelling import NOT_SEGMENTED
 from segmentation.segments.model import Model
 from segmentation.shop.choices import Choices
 from segmentation.shop.features import MONETARY, RECENCY
+from segmentation.shop.filters import keeping_sql
 from segmentation.shop.orders import Orders
 from segmentation.shop.rfm import OrderIds, rfm_sql
 
@@ -114,6 +115,7 @@ def sizes_by_month(result: Segmentation, months: int = 12) -> pd.DataFrame:
     for done, end in enumerate(ends[:-1]):
         progress.step(f"Placing customers as of {formatting.day(end)}", (done + 2) / (len(ends) + 1))
         query = rfm_sql(order_ids, literal(end), result.data.lookback, "condensed")
+        query = keeping_sql(query, history.where, literal(end))
         sizes.append(_sizes(history, result.model, query))
     sizes.append([profile.customers for profile in result.profiles])
     return pd.DataFrame(sizes, pd.Index(ends, name="as_of"), result.model.names)

@@ -132,7 +132,7 @@ class ParsedCells:
         cell = self.table.cell(header)
         rows = dict(self.database.rows(f"SELECT day_{cell}, count(*) FROM cells WHERE day_{cell} NOTNULL GROUP BY 1"))
         order = dates.learn_order(header, dict(sorted(rows.items())), self._given.date_order)
-        self.choices = self.choices.answered("date_order", order)
+        self.choices = self.choices.answered("date_order", order if not self.joins else self.choices.date_order)
         days = pa.array([dates.parse_day(text, order or "dmy") for text in rows], pa.date32())
         self.database.register(f"days_{cell}", pa.table({"written": pa.array(list(rows), pa.string()), "day": days}))
         self.joins += f" LEFT JOIN days_{cell} ON day_{cell} = days_{cell}.written"

@@ -1,7 +1,7 @@
 """Names and values as they were typed, held against those that the data has."""
 
 import difflib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Container, Mapping
 
 import pandas as pd
 
@@ -25,10 +25,15 @@ def find_column(typed: str, known: Mapping[str, str]) -> str | None:
 
 
 def no_such_column(typed: str, known: Mapping[str, str]) -> SegmentationError:
-    lowered = {written.lower(): column for written, column in reversed(list(known.items()))}
+    plainest = {column: written for written, column in reversed(list(known.items()))}
+    lowered = {written.lower(): written for written in reversed(list(known))}
     close = difflib.get_close_matches(typed.lower(), lowered, 1, 0.75)
     advice = f"Did you mean {quoted(lowered[close[0]])}?" if close else "Use one of these:"
-    columns = "" if close else f" {listed(list(dict.fromkeys(known.values())), 'or', most=40)}."
+    columns = (
+        ""
+        if close
+        else f" {listed([quoted(plainest[column]) for column in dict.fromkeys(known.values())], 'or', most=40)}."
+    )
     return SegmentationError(f"A condition asks for {quoted(typed)}, and there is no such column. {advice}{columns}")
 
 
@@ -40,7 +45,7 @@ def folded_sql(text: str) -> str:
     return f"CASE WHEN strlen({text}) = length({text}) THEN lower({text}) ELSE {plain} END"
 
 
-def check_values(condition: Condition, values_of: ValuesOf, *, stop: bool = True) -> list[str]:
+def check_values(condition: Condition, values_of: ValuesOf, trusted: Container[object] = ()) -> list[str]:
     """A note for each value that no row has. One that is nearly a real value is a slip, and stops the work."""
     notes = []
     for comparison in condition.comparisons():
@@ -49,8 +54,8 @@ def check_values(condition: Condition, values_of: ValuesOf, *, stop: bool = True
             continue
         database = Database(known=pd.DataFrame({"value": values.astype("str")}), typed=pd.DataFrame({"value": typed}))
         absent = database.column("SELECT value FROM typed ANTI JOIN known ON lower(typed.value) = lower(known.value)")
-        for value in absent[:20] if stop else ():
-            if near := database.column(_near_sql(value)):
+        for value in absent[:20]:
+            if value not in trusted and (near := database.column(_near_sql(value))):
                 raise SegmentationError(
                     f"No row has {quoted(value)} in {quoted(comparison.column)}. Did you mean {quoted(near[0])}?"
                 )

@@ -30,12 +30,12 @@ class Column:
 
 def to_sql(condition: Condition, column_of: Callable[[Condition], Column]) -> str:
     """SQL that is true or false, and never NULL. `column_of` is asked about each comparison."""
-    return joined_sql(condition, lambda comparison: comparison_sql(comparison, column_of(comparison)))
+    return joined_sql(condition, lambda each: f"COALESCE({comparison_sql(each, column_of(each))}, FALSE)")
 
 
 def joined_sql(condition: Condition, sql_of: Callable[[Condition], str]) -> str:
     if condition.column:
-        return f"COALESCE({sql_of(condition)}, FALSE)"
+        return sql_of(condition)
     parts = [joined_sql(part, sql_of) for part in condition.parts]
     if condition.test == "not":
         return f"(NOT {parts[0]})"
@@ -60,7 +60,14 @@ def comparison_sql(comparison: Condition, column: Column) -> str:
 
 
 def is_digest(value: Value) -> bool:
-    return bool(re.fullmatch(f"{DIGEST}[0-9a-f]{{32}}", str(value)))
+    """Whether it stands for text that is not kept. The digest of a part of a text ends in that part's length."""
+    return bool(re.fullmatch(f"{DIGEST}[0-9a-f]{{32}}(:[0-9]{{1,5}})?", str(value)))
+
+
+def part_digest(value: Value) -> tuple[str, int] | None:
+    """The digest as SQL's MD5 writes it, and the length of the text."""
+    digest, _, length = str(value).removeprefix(DIGEST).partition(":")
+    return (digest, int(length)) if is_digest(value) and length else None
 
 
 def as_date(value: Value) -> date | None:
@@ -73,6 +80,12 @@ def _text_sql(text: str, comparison: Condition) -> str:
     if comparison.test in MATCHES:
         wanted = str(comparison.values[0])
         part = {"starts_with": "LEFT", "ends_with": "RIGHT"}.get(comparison.test)
+        if hidden := part_digest(wanted):
+            digest, length = literal(hidden[0]), hidden[1]
+            if part:
+                return f"MD5({part}({text}, {length})) = {digest}"
+            places = f"generate_series(1, LENGTH({text}))"
+            return f"array_length(list_filter({places}, lambda i: MD5(SUBSTRING({text}, i, {length})) = {digest})) > 0"
         lowered = f"LOWER({literal(wanted)})"
         return f"{part}({text}, {len(wanted)}) = {lowered}" if part else f"STRPOS({text}, {lowered}) > 0"
     plain = [str(value).strip() for value in comparison.values if not is_digest(value)]

@@ -41,18 +41,19 @@ def names_of(columns: Collection[str], roles: Mapping[str, Sequence[str]]) -> di
     return names
 
 
-def sentence(condition: Condition, currency: str | None = None) -> str:
-    """
+def sentence(condition: Condition, currency: str | None = None, *, headers: bool = False) -> str:
+    """`headers` says that the columns are a file's own, whatever their names mean to us.
+
     >>> from segmentation.shop.conditions import parse
     >>> sentence(parse("recency_days > 90 and Country not in ('France', 'Spain')"))
     'Recency is more than 90 days and Country is not France or Spain'
     """
     if condition.column:
-        return _comparison(condition, False, currency)
+        return _comparison(condition, False, currency, headers)
     if condition.test == "not" and condition.parts[0].column:
-        return _comparison(condition.parts[0], True, currency)
+        return _comparison(condition.parts[0], True, currency, headers)
     parts = [
-        f"({sentence(part, currency)})" if part.test in ("and", "or") else sentence(part, currency)
+        ("({})" if part.test in ("and", "or") else "{}").format(sentence(part, currency, headers=headers))
         for part in condition.parts
     ]
     if condition.test == "not":
@@ -60,8 +61,8 @@ def sentence(condition: Condition, currency: str | None = None) -> str:
     return f" {condition.test} ".join(parts) or ("Everyone" if condition.test == "and" else "Nobody")
 
 
-def _comparison(comparison: Condition, negated: bool, currency: str | None) -> str:
-    column, test = comparison.column, comparison.test
+def _comparison(comparison: Condition, negated: bool, currency: str | None, headers: bool) -> str:
+    column, test = "" if headers else comparison.column, comparison.test
     values = [_value(column, value, currency) for value in comparison.values if not is_digest(value)]
     if hidden := len(comparison.values) - len(values):
         values.append(formatting.count(hidden, "hidden value"))
@@ -75,7 +76,7 @@ def _comparison(comparison: Condition, negated: bool, currency: str | None) -> s
     if test in _OF_DATES and as_date(comparison.values[0]):
         verb = f"is {'not ' * negated}{_OF_DATES[test]}"
     unit = f" day{'s' * (comparison.values != (1,))}" if column.endswith("_days") and values else ""
-    return f"{title(column)} {verb} {said}{unit}".strip()
+    return f"{title(column) or comparison.column} {verb} {said}{unit}".strip()
 
 
 def _value(column: str, value: Value, currency: str | None) -> str:

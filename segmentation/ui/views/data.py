@@ -53,8 +53,7 @@ def register(page: Page) -> None:
 
     @page.on_change("choice")
     def choose(workspace: Workspace, value: str | None, option: str) -> None:
-        fresh: dict[str, Any] = {"exclude_values": ()} if option == "exclude_column" else {}
-        workspace.reread(lambda choices: replace(choices, **fresh).answered(option, value or None))
+        workspace.reread(lambda choices: choices.answered(option, value or None))
 
     @page.on_change("role")
     def give_role(workspace: Workspace, role: str, position: str) -> None:
@@ -68,16 +67,15 @@ def register(page: Page) -> None:
         skipped = tuple(status for status in _statuses(_run(workspace)) if status not in counted)
         workspace.reread(lambda choices: replace(choices, count_status=tuple(counted), skip_status=skipped))
 
-    page.on_change("exclude")(
-        lambda workspace, values: workspace.reread(lambda choices: replace(choices, exclude_values=tuple(values)))
-    )
     page.on_change("forget")(lambda workspace, _: workspace.reread(lambda _: Choices()))
 
     @page.download("left-out")
     def left_out(workspace: Workspace, options: dict[str, Any], folder: Path) -> None:
         data = workspace.on_screen().result.data
         if data.source:
-            csv_files.write_csv(data.source.left_out(data.as_of, options.get("reason")), folder / "left-out-rows.csv")
+            csv_files.write_csv(
+                data.source.left_out(data.as_of, options.get("reason"), data.lookback), folder / "left-out-rows.csv"
+            )
 
 
 def _run(workspace: Workspace) -> Run:
@@ -202,34 +200,4 @@ def _reading(run: Run, text: TextTable) -> list[Any]:
             **ui.labelled("Statuses"),
         )
         panels.append(ui.panel("Statuses that count as a sale", group))
-    return [*panels, _filter(text, given)]
-
-
-def _filter(text: TextTable, choices: Choices) -> html.Section:
-    headers = {"": "No filter"} | {header: header for header in text.headers}
-    fields = [
-        ui.select("choice:exclude_column", choices.exclude_column or "", headers, label="Column", searchable=True)
-    ]
-    if choices.exclude_column in text.headers:
-        values = {
-            value: f"{value or '(blank)'} ({count(rows, 'row')})"
-            for value, rows in text.values(choices.exclude_column, 5000).items()
-        }
-        values |= {value: value for value in choices.exclude_values if value not in values}
-        fields.append(
-            ui.control(
-                dmc.MultiSelect,
-                "exclude",
-                list(choices.exclude_values),
-                data=ui.options(values),
-                label="Values to leave out",
-                searchable=True,
-                limit=100,
-                className="private",
-            )
-        )
-    return ui.panel(
-        "Leave out rows",
-        html.Div(fields, className="fields"),
-        hint="Such as test orders, staff, wholesale or another country.",
-    )
+    return panels

@@ -24,7 +24,7 @@ def role_sql(choices: Choices, cells: Cells, role: str, sql_type: str = MONEY_TY
     return sum_sql(
         [
             f"CAST(CAST({value} AS DOUBLE) / {_minor_units(choices, cells)} AS {sql_type})"
-            if headings.fits(headings.IN_CENTS, header)
+            if headings.in_cents(header)
             else value
             for header, value in values
         ]

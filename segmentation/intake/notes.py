@@ -41,7 +41,7 @@ def _money_notes(choices: Choices, order_ids: OrderIds) -> Iterator[str]:
         yield "The amount is quantity times unit price." if "quantity" in roles else "The amount is the price."
     if amounts.takes_discount(roles):
         yield f"{quoted(roles['discount'][0])} is taken off as {_DISCOUNTS[choices.discount_is or 'amount']}."
-    if headings.fits(headings.IN_CENTS, header := (roles.get("amount") or roles["price"])[0]):
+    if headings.in_cents(header := (roles.get("amount") or roles["price"])[0]):
         yield f"{quoted(header)} is in the currency's smallest unit: cents are divided by 100, and yen are not."
     if "unconverted" in roles and "refund" in roles:
         yield "Refunds are converted at each row's own rate."

@@ -164,7 +164,7 @@ def _stand_in(role: str, found: Roles) -> tuple[str, ...]:
     if role in ("amount", "price", "quantity") and role not in found:
         return multiplied or (_stand_in("amount", found) if "amount" in found else ())
     headers = found.get(role, ())
-    return headers if role in headings.HEADERS and all(headings.rank(role, h) is not None for h in headers) else ()
+    return headers if all(headings.names(role, h) for h in headers) else ()
 
 
 def _lacking(role: str, saved: Roles, text: TextTable) -> Unmapped:

@@ -3,8 +3,9 @@
 from segmentation.common.formatting import listed, quoted
 from segmentation.errors import Doubt, SegmentationError, Unmapped
 from segmentation.intake.files.text_table import TextTable
+from segmentation.intake.roles.details import find_categories, find_contacts, find_products
 from segmentation.intake.roles.finder import Finder, spare_columns, vendor_of
-from segmentation.intake.roles.headings import CONVERTED, fits, is_label, rank
+from segmentation.intake.roles.headings import is_converted, is_label, names, tier
 from segmentation.intake.values.dates import day_shaped, is_day
 from segmentation.intake.values.numbers import is_number
 from segmentation.shop.choices import MANY_COLUMN_ROLES, ORDER_ROLES, ROLES, TABLE_ROLES, Roles
@@ -31,7 +32,10 @@ def find_roles(text: TextTable, given: Roles) -> tuple[Roles, list[Doubt]]:
         table.roles.setdefault("monetary", given["amount"])
     table.customer_table()
     finder = orders if _holds_orders(text, given, orders.found(), table.found()) else table
-    finder.contacts()
+    find_contacts(finder)
+    if finder is orders:
+        find_products(finder)
+    find_categories(finder, finder is orders)
     return finder.found(), finder.doubts()
 
 
@@ -43,16 +47,16 @@ def _holds_orders(text: TextTable, given: Roles, as_orders: Roles, as_table: Rol
         return True
     vendor = vendor_of(text, set())
     summed_up = as_table.keys() & {"recency", "frequency"}
-    has_order_id = any((vendor and not summed_up) or rank("order", h) is not None for h in as_orders.get("order", ()))
+    has_order_id = any((vendor and not summed_up) or names("order", h) for h in as_orders.get("order", ()))
     if "date" not in as_orders:
         return has_order_id and not summed_up and bool(as_orders.keys() & {"amount", "price"})
     if has_order_id:
         return True
     # One row a customer, with a sign-up date and a lifetime total, is not a list of orders.
-    dated = rank("date", as_orders["date"][0])
-    amounts = [h for h in as_orders.get("amount", ()) if rank("amount", h) is not None or fits(CONVERTED, h)]
-    priced = "price" in as_orders or any("spen" not in header.lower() or dated == 2 for header in amounts)
-    if not summed_up and (dated in (0, 1) or (priced and dated is not None)):
+    dated = tier("date", as_orders["date"][0]) if names("date", as_orders["date"][0]) else None
+    amounts = [h for h in as_orders.get("amount", ()) if names("amount", h) or is_converted(h)]
+    priced = "price" in as_orders or any("spen" not in header.lower() or dated == "plain" for header in amounts)
+    if not summed_up and (dated in ("ordered", "invoiced") or (priced and dated is not None)):
         return True
     return text.profile.repeats(as_orders["customer"]) if "customer" in as_orders else priced and not summed_up
 
@@ -81,7 +85,7 @@ def _advice(text: TextTable, role: str) -> str:
     """Where a header names the role, it is the spelling of the values that is at fault."""
     test = is_number if role == "amount" else day_shaped
     for header in text.headers:
-        if rank(role, header) is not None and text.sample[header] and not text.mostly(header, test):
+        if names(role, header) and text.sample[header] and not text.mostly(header, test):
             return (
                 f"The values in {quoted(header)}, such as {quoted(text.sample[header][0])}, cannot be read. "
                 f"Save them in a plain form, or give another column the role “{role}”."

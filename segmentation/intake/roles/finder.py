@@ -12,10 +12,9 @@ from segmentation.intake.statuses import status_word
 from segmentation.intake.values.dates import day_shaped, is_day
 from segmentation.intake.values.numbers import is_number
 from segmentation.shop import vocabulary as words
-from segmentation.shop.choices import CONTACT_ROLES, ROLES, Roles
+from segmentation.shop.choices import ROLES, Roles
 from segmentation.shop.vocabulary import NO, REFUND_TYPES, YES, squash
 
-MAX_CATEGORY_VALUES = 60
 _LIKE_MONEY = r"[$€£¥₹]|[.,](?!0+$|\d{3}$)\d+$"
 Test = Callable[[str], bool]
 
@@ -37,7 +36,7 @@ class Finder:
     """Fills the roles that are still open. The first column taken for a role keeps it."""
 
     def __init__(self, text: TextTable, roles: Roles) -> None:
-        self.text, self.roles = text, roles
+        self.text, self.profile, self.roles = text, text.profile, roles
         self.rivals: dict[str, list[str]] = {}
 
     def found(self) -> Roles:
@@ -65,21 +64,32 @@ class Finder:
             self.rivals[role] = headers
         self.take(role, headers)
 
-    def spare(self, test: Test) -> list[str]:
+    def passing(self, test: Test) -> list[str]:
         return [header for header in spare_columns(self.text, self.roles) if self.text.mostly(header, test)]
 
-    def named(
-        self, role: str, test: Test = bool, *, or_blank: bool = False, where: Test = bool, ranks: range = range(9)
-    ) -> list[str]:
-        """The spare columns whose headers fit a role best. `test` is for their values, `where` for their headers."""
-        fitting = {
-            header: rank or 0
+    def all_named(self, topic: str, *tiers: str, where: Test = bool, or_blank: bool = False) -> list[str]:
+        """The spare columns whose headers fit these tiers of a topic, or else any but a hint. The best come first."""
+        tiers = tiers or tuple(tier for tier in headings.topics()[topic] if tier != headings.HINT)
+        fitting = [
+            header
             for header in spare_columns(self.text, self.roles)
-            if (rank := headings.rank(role, header)) in ranks
-            and (self.text.mostly(header, test) or (or_blank and not self.text.sample[header]))
-            and where(header)
-        }
-        return [header for header, rank in fitting.items() if rank == min(fitting.values())]
+            if headings.tier(topic, header) in tiers and (or_blank or self.profile[header].filled) and where(header)
+        ]
+        return sorted(fitting, key=lambda header: tiers.index(headings.tier(topic, header) or ""))
+
+    def named(self, topic: str, *tiers: str, where: Test = bool, or_blank: bool = False) -> list[str]:
+        """Those of `all_named` that fit best."""
+        fitting = self.all_named(topic, *tiers, where=where, or_blank=or_blank)
+        return [header for header in fitting if headings.tier(topic, header) == headings.tier(topic, fitting[0])]
+
+    def spare(self, *kinds: str) -> list[str]:
+        return [header for header in spare_columns(self.text, self.roles) if self.profile[header].kind in kinds]
+
+    def holding(self, role: str, test: Test, *tiers: str, where: Test = bool, or_blank: bool = False) -> list[str]:
+        def fitting(header: str) -> bool:
+            return (self.text.mostly(header, test) or not self.profile[header].filled) and where(header)
+
+        return self.named(role, *tiers, where=fitting, or_blank=or_blank)
 
     def called(self, *names: str) -> list[str]:
         return [header for header in spare_columns(self.text, self.roles) if squash(header) in names]
@@ -96,32 +106,32 @@ class Finder:
     def customer_by_id(self) -> None:
         if "customer" in self.roles:  # the checks below read the file
             return
-        ids = self.named("customer", ranks=range(3))[:1]
-        is_reference = any(headings.fits(".*ref(erence)?", header) for header in ids)
-        if is_reference or (ids and headings.rank("customer", ids[0]) == 2):
+        ids = self.named("customer", "unique_id", "id", "other_id")[:1]
+        is_reference = any(squash(header).endswith(("ref", "reference")) for header in ids)
+        if is_reference or (ids and headings.tier("customer", ids[0]) == "other_id"):
             # `User ID` may be the cashier's, `Account No` the ledger's, and `Customer Ref` a purchase order's.
-            names = self.named("customer", ranks=range(3, 4)) or self.named("name", ranks=range(1))
-            emails = self.named("email", _is_email, ranks=range(1))
+            names = self.named("customer", "name") or self.named("name", "own")
+            emails = self.holding("email", _is_email, "own")
             for other in (emails or names)[:1]:
                 if not self.text.profile.determines(ids[0], other) or (
                     is_reference and not self.text.profile.determines(other, ids[0])
                 ):
                     self.ask_between("customer", [other, ids[0]])
         self.take("customer", ids)
-        self.take("customer", self.named("customer", lambda value: " " not in value, ranks=range(3, 4)))
+        self.take("customer", self.holding("customer", lambda value: " " not in value, "name"))
 
     def customer_by_contact(self) -> None:
-        emails = self.named("email", _is_email)
-        emails = emails or [h for h in self.spare(_is_email) if not headings.fits(headings.SOMEONE_ELSES, h)]
-        names = self.named("customer", ranks=range(3, 4))
+        emails = self.holding("email", _is_email)
+        emails = emails or [h for h in self.passing(_is_email) if not headings.fits("someone_elses", h)]
+        names = self.named("customer", "name")
         if not (emails and names and self.text.profile[emails[0]].filled < 0.8 * self.text.profile[names[0]].filled):
             self.take("customer", emails)
-        self.take("customer", names or self.named("customer", lambda value: " " not in value, ranks=range(4, 5)))
+        self.take("customer", names or self.holding("customer", lambda value: " " not in value, "person"))
         first, last = self.named("first_name")[:1], self.named("last_name")[:1]
-        name = self.named("name", lambda value: not is_number(value))[:1]
+        name = self.holding("name", lambda value: not is_number(value))[:1]
         # Beside a first name, `Name` is the last name; beside a last name, `Nombre` is the first.
         parts = first + last if first and last else first + name + last
-        if name and last and squash(last[0]).startswith("contact") and headings.rank("name", name[0]) == 0:
+        if name and last and squash(last[0]).startswith("contact") and headings.fits("name", name[0], "own"):
             parts = name  # a firm, and the person to write to
         self.take("customer", parts if name or len(parts) == 2 else [], 2)
         self.take("customer", self.named("customer") or self.named("phone"))
@@ -131,9 +141,9 @@ class Finder:
             for role, header in vendor.roles.items():
                 self.take(role, self.called(header))
         self.customer_by_id()
-        self.ask_between("date", self.named("date", day_shaped))
-        days = [header for header in self.spare(is_day) if headings.rank("order", header) not in (0, 1)]
-        self.ask_between("date", [header for header in days if not headings.fits(headings.NOT_ORDER_DATE, header)])
+        self.ask_between("date", self.holding("date", day_shaped))
+        days = [header for header in self.passing(is_day) if not headings.fits("order", header, "id", "invoice_id")]
+        self.ask_between("date", [header for header in days if not headings.fits("other_date", header)])
         self.order_id()
         self.customer_by_contact()
         if "customer" not in self.roles and "date" in self.roles:
@@ -144,21 +154,22 @@ class Finder:
         self.converted()
         self.amount()
         self.refund()
+        self.costs()
         self.currency("amount")
         types = {header: set(map(status_word, self.text.values(header))) for header in self.named("type")}
         ledgers = [h for h, values in types.items() if words.payments_in_ledger(values) or values & set(words.NO_SALE)]
-        self.take("status", ledgers + self.named("status", lambda value: not is_number(value)), 3)
+        self.take("status", ledgers + self.holding("status", lambda value: not is_number(value)), 3)
         self.take("type", [header for header, values in types.items() if values & set(REFUND_TYPES)])
 
     def order_id(self) -> None:
         if "order" in self.roles:  # the checks below read the file
             return
-        ids = [h for h in spare_columns(self.text, self.roles) if headings.rank("order", h) in (0, 1)]
+        ids = [h for h in spare_columns(self.text, self.roles) if headings.fits("order", h, "id", "invoice_id")]
         usual = 0.8 * max((self.text.profile[header].filled for header in ids), default=0)
-        ids = self.named("order", ranks=range(2), where=lambda header: self.text.profile[header].filled >= usual)
+        ids = self.named("order", "id", "invoice_id", where=lambda header: self.text.profile[header].filled >= usual)
         if len(ids) > 1:  # one of them may number the lines
             self.take("order", [header for header in ids if self.joins_lines(header)])
-        self.take("order", ids or self.named("order", _is_order_id))
+        self.take("order", ids or self.holding("order", _is_order_id))
         self.take("order", [h for h in self.called("name") if self.text.mostly(h, lambda value: value[0] == "#")])
 
     def joins_lines(self, header: str) -> bool:
@@ -172,29 +183,29 @@ class Finder:
         )
 
     def currencies(self) -> list[str]:
-        if named := self.named("currency", _is_code):
+        if named := self.holding("currency", _is_code):
             return named
-        coded = self.spare(lambda value: bool(re.fullmatch(words.CURRENCY_CODES, value.upper())))
+        coded = self.passing(lambda value: bool(re.fullmatch(words.CURRENCY_CODES, value.upper())))
         return sorted(coded, key=lambda header: -len(set(self.text.sample[header])))
 
     def converted(self) -> None:
         """With several currencies, the amount converted to one of them is the amount."""
-        currencies = [header for header in self.currencies() if not headings.fits(headings.CONVERTED, header)]
-        converted = [header for header in self.spare(is_number) if _is_converted(header)]
-        if "amount" not in self.roles and len(converted) == 1 and currencies and self.named("amount", is_number):
+        currencies = [header for header in self.currencies() if not headings.is_converted(header)]
+        converted = [header for header in self.passing(is_number) if _is_converted(header)]
+        if "amount" not in self.roles and len(converted) == 1 and currencies and self.holding("amount", is_number):
             if len(self.text.values(currencies[0]).keys() - {""}) > 1:
                 self.take("amount", converted)
             else:
-                self.ask_between("amount", self.named("amount", is_number, where=lambda h: h not in converted))
+                self.ask_between("amount", self.holding("amount", is_number, where=lambda h: h not in converted))
         if any(map(_is_converted, self.roles.get("amount", ()))):
             self.take("refund", [h for h in spare_columns(self.text, self.roles) if _is_converted(h, "refund")])
-            originals = self.named("amount", is_number, where=lambda header: not _is_converted(header))
-            refunds = self.roles.get("refund") or self.named("refund", is_number)
+            originals = self.holding("amount", is_number, where=lambda header: not _is_converted(header))
+            refunds = self.roles.get("refund") or self.holding("refund", is_number)
             if currencies and refunds and not _is_converted(refunds[0], "refund"):
                 self.take("unconverted", originals)
 
     def amount(self) -> None:
-        prices, quantities = self.named("price", is_number), self.named("quantity", is_number)
+        prices, quantities = self.holding("price", is_number), self.holding("quantity", is_number)
         if prices and not quantities and "amount" not in self.roles and not self.is_count(prices[0]):
             # `Amount` also means how many.
             counts = [h for h in self.called("amount") if self.text.mostly(h, _is_few, share=0.95)]
@@ -205,10 +216,10 @@ class Finder:
         if not self.roles.get("price"):
             # Beside a fee, the net is what the shop received and not what the customer paid.
             fees = self.called("fee", "fees")
-            paid = [h for h in self.spare(is_number) if not (fees and squash(h) in ("net", "netamount", "nettotal"))]
-            self.ask_between("amount", self.named("amount", is_number, where=paid.__contains__))
+            paid = [h for h in self.passing(is_number) if not (fees and squash(h) in ("net", "netamount", "nettotal"))]
+            self.ask_between("amount", self.holding("amount", is_number, where=paid.__contains__))
             if not (prices and quantities):
-                hinted = [h for h in paid if headings.fits(headings.AMOUNT_HINT, h) and h not in prices]
+                hinted = [h for h in paid if headings.fits("amount", h) and h not in prices]
                 self.ask_between("amount", [h for h in hinted if _may_be_amount(h) and not self.is_flag(h)])
         if not self.roles.get("amount"):
             self.ask_between("price", prices)
@@ -217,9 +228,21 @@ class Finder:
             else:
                 self.take("amount", self.called("subtotal"))
 
+    def costs(self) -> None:
+        """The profit or the cost, and what shares an order's total out over its lines."""
+        self.take("profit", self.holding("profit", is_number, where=lambda header: not self.profile[header].is_rate))
+        if not self.roles.get("profit"):
+            self.take("cost", self.holding("cost", is_number))
+        if self.roles.get("amount"):
+            self.take("price", self.holding("price", is_number))
+            if self.roles.get("price") or self.roles.get("cost"):
+                self.take("quantity", self.holding("quantity", is_number))
+        elif self.roles.get("price"):
+            self.take("discount", self.holding("discount", is_number, where=lambda header: not self.is_flag(header)))
+
     def refund(self) -> None:
-        if not any(headings.fits(headings.NET_OF_REFUNDS, header) for header in self.roles.get("amount", ())):
-            self.take("refund", self.named("refund", is_number, or_blank=True, where=lambda h: not self.is_flag(h)))
+        if not any(headings.fits("net_of_refunds", header) for header in self.roles.get("amount", ())):
+            self.take("refund", self.holding("refund", is_number, or_blank=True, where=lambda h: not self.is_flag(h)))
         self.take("cancelled", self.named("cancelled", or_blank=True))
         if not self.roles.get("refund"):  # a refund that is only a yes or a no takes back the whole order
             self.take("cancelled", self.named("refund", where=self.is_flag))
@@ -230,77 +253,44 @@ class Finder:
         if any(map(_is_converted, self.roles.get(money, ()))):
             own = self.called("convertedcurrency", "basecurrency", "basecurrencycode")
             # A plain currency column then speaks of the amount before conversion, where the file has one.
-            currencies = own or ([] if self.named("amount", is_number) else currencies)
+            currencies = own or ([] if self.holding("amount", is_number) else currencies)
         self.take("currency", currencies)
 
     def customer_table(self) -> None:
         self.customer_by_id()
-        self.take("customer", self.named("customer", lambda value: " " not in value, ranks=range(4, 5)))
-        self.take("customer", self.called("id", "uid", "no", "nr", "key", *headings.ROW_LABELS.split("|")))
+        self.take("customer", self.holding("customer", lambda value: " " not in value, "person"))
+        self.take("customer", self.called("id", "uid", "no", "nr", "key") or self.named("row_labels"))
         if "customer" not in self.roles:
             self.customer_by_contact()
             found = self.roles.get("customer", ())
             only_a_name = (
-                found and headings.rank("customer", found[0]) != 3 and not self.text.mostly(found[0], _is_email)
+                found and not headings.fits("customer", found[0], "name") and not self.text.mostly(found[0], _is_email)
             )
             if only_a_name and self.text.profile.repeats(found, share=0):
                 del self.roles["customer"]  # two people may share a name
-        days = self.named("recency", lambda value: is_number(value) or is_day(value), ranks=range(2))
-        self.take("recency", days or self.named("recency", day_shaped))
-        self.take("frequency", self.named("frequency", is_number, ranks=range(1)))
-        self.take("frequency", self.named("frequency", is_number, where=self.is_count))
-        self.ask_between("monetary", self.named("monetary", is_number))
+        days = self.holding("recency", lambda value: is_number(value) or is_day(value), "days", "letter")
+        self.take("recency", days or self.holding("recency", day_shaped))
+        self.take("frequency", self.holding("frequency", is_number, "plain"))
+        self.take("frequency", self.holding("frequency", is_number, where=self.is_count))
+        self.ask_between("monetary", self.holding("monetary", is_number))
         if self.roles.get("monetary"):
             self.currency("monetary")
         first = self.text.headers[0]
         if (
-            first in self.spare(_is_code)
+            first in self.passing(_is_code)
             and "customer" not in self.roles
             and not self.text.profile.repeats((first,), share=0)
         ):
             self.take("customer", [first])
 
-    def contacts(self) -> None:
-        # The customer may be known by a contact detail, which then plays both roles.
-        customer = self.roles.pop("customer", ())
-        self.take("email", self.named("email", _is_email) or self.named("email", _is_email, or_blank=True))
-        self.take("email", [header for header in customer if self.text.mostly(header, _is_email)])
-        self.take("consent", self.named("consent", or_blank=True, where=self.is_answer) or self.like_consent(), 3)
-        self.take("opt_out", self.named("opt_out", or_blank=True), 3)
-        phones = [h for h in spare_columns(self.text, self.roles) if headings.rank("phone", h) in (0, 1)]
-        self.take("phone", sorted(filter(self.text.sample.get, phones), key=lambda h: -self.text.profile[h].filled))
-        for role in CONTACT_ROLES:
-            if role not in ("email", "consent", "opt_out"):
-                self.take(role, self.named(role))
-        self.roles["customer"] = customer
-        kinds = self.named("category") if self.roles.get("date") else self.spare(_is_code)
-        sizes = {header: (len(set(self.text.sample[header])), len(self.text.sample[header])) for header in kinds}
-        self.take("category", [h for h, (n, rows) in sizes.items() if n <= min(MAX_CATEGORY_VALUES, rows / 2)], 6)
-
-    def like_consent(self) -> list[str]:
-        """Columns that their answers give away. To miss one would put those who refused on a list."""
-        answers = self.spare(lambda value: value.lower() in (*YES, *NO))
-        states = self.spare(lambda value: value.lower() in words.SUBSCRIPTIONS)
-        return [h for h in answers if headings.fits(headings.CONSENT_HINT, h)] or [
-            h for h in states if not headings.fits(headings.NOT_CONSENT, h)
-        ]
-
-    def is_answer(self, header: str) -> bool:
-        """Counts of newsletters opened, and dates, are not consent."""
-        return self.is_flag(header) or not self.text.mostly(header, lambda v: not (_is_code(v) or v in NO), share=0.1)
-
 
 def _is_converted(header: str, role: str = "amount") -> bool:
     about_role = "refund" in header.lower() if role == "refund" else _may_be_amount(header)
-    return (
-        about_role
-        and headings.fits(headings.AMOUNT_HINT + "|refund.*", header)
-        and headings.fits(headings.CONVERTED, header)
-    )
+    return about_role and headings.is_converted(header)
 
 
 def _may_be_amount(header: str) -> bool:
-    return not headings.is_label(header) and not re.fullmatch(headings.NOT_AMOUNT, headings.spellings(header)[1])
+    return not headings.is_label(header) and headings.fits("amount", header) and not headings.fits("subtotal", header)
 
 
 def _is_few(value: str) -> bool:

@@ -11,10 +11,11 @@ from segmentation.campaigns import campaign_wording, destinations
 from segmentation.campaigns.campaign import Campaign
 from segmentation.common.formatting import listed, quoted
 from segmentation.errors import SegmentationError
-from segmentation.exports import contents, story, workbook
+from segmentation.exports import contents, story
 from segmentation.exports.drafting import drafting
 from segmentation.exports.findings import Findings
 from segmentation.exports.summary import summary
+from segmentation.exports.workbook.book import write_workbook
 from segmentation.segments.fitting import Segmentation
 from segmentation.shop import csv_files
 
@@ -48,7 +49,7 @@ def write_moves(findings: Findings, folder: Path) -> None:
 def write_excel(findings: Findings, folder: Path) -> None:
     sections = contents.supported([each for each in contents.ANALYSES if each.has_files], findings)
     sheets = {name: make() for _, section in sections for name, make in section.files.items()}
-    workbook.write_workbook(findings.result, findings.lists.customers, sheets, folder / "segments.xlsx")
+    write_workbook(findings.result, findings.lists.customers, sheets, folder / "segments.xlsx")
 
 
 def write_files(analysis: contents.Analysis, findings: Findings, folder: Path) -> None:

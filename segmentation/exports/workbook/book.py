@@ -1,10 +1,12 @@
-"""`segments.xlsx`: a summary, and a sheet of customers for each segment, written in constant memory."""
+"""`segments.xlsx`: a summary, and a sheet of customers for each segment."""
 
 import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from io import BytesIO
 from pathlib import Path
 from typing import Any
+from zipfile import ZIP_DEFLATED, ZipFile
 
 import numpy as np
 import pandas as pd
@@ -13,15 +15,16 @@ from numpy.typing import NDArray
 from segmentation.analyses.moves import change_wording
 from segmentation.analyses.overview import wording
 from segmentation.common import charts, progress
-from segmentation.common.scratch import PrivateFolder
+from segmentation.exports.workbook.rows import BATCH, filled, kind_of
 from segmentation.segments.fitting import Segmentation
 from segmentation.segments.labelling import NOT_SEGMENTED
 from segmentation.shop import features
 from segmentation.shop.features import plain
 
 ROWS_A_SHEET = 1_048_576 - 1
-_BATCH = 2_000
-_HEAD = {"bold": True, "bg_color": "#EEF0FF", "bottom": 1, "bottom_color": "#C9CDE0", "valign": "vcenter"}
+_GREY = "#C9CDE0"
+_LOOKS = {"number": "General", "day": "yyyy-mm-dd", "text": "@"}
+_HEAD = {"bold": True, "bg_color": "#EEF0FF", "bottom": 1, "bottom_color": _GREY, "valign": "vcenter"}
 _WHOLE, _MONEY, _SHARE = "#,##0", "#,##0.00", "0.0%"
 
 
@@ -29,28 +32,45 @@ def write_workbook(result: Segmentation, customers: pd.DataFrame, more: Mapping[
     """`more` has the tables of other analyses, which follow the segments."""
     from xlsxwriter import Workbook
 
-    scratch = PrivateFolder()
-    options = {"constant_memory": True, "tmpdir": scratch.name, "use_zip64": True, "nan_inf_to_errors": True}
-    # The file is ours to open, so that a full disk is an OSError like any other.
-    with path.open("wb") as file, Workbook(file, options) as book:
-        taken, done = ["Summary", "History"], 0  # Excel keeps the second for itself
+    outline, parts = BytesIO(), {}
+    with Workbook(outline, {"in_memory": True, "nan_inf_to_errors": True}) as book:
+        taken = ["Summary", "History"]  # Excel keeps the second for itself
         _summary(book, result)
-        sheets = []
-        groups = [(segment.name, segment.colour) for segment in result.model.segments]
-        for position, (name, colour) in enumerate(groups + [(NOT_SEGMENTED, "#C9CDE0")] * bool(result.not_segmented)):
-            rows = np.flatnonzero(result.labels == position)
-            table = customers.drop(columns=["not_segmented_because"] * (position < result.k), errors="ignore")
-            sheets.append((name, colour, table, rows))
-        sheets += [(name.capitalize(), "#C9CDE0", table, np.arange(len(table))) for name, table in more.items()]
-        total = sum(len(rows) for *_, rows in sheets)
-        for name, colour, table, rows in sheets:
+        for name, colour, table, rows in _sheets(result, customers, more):
             for start in range(0, max(len(rows), 1), ROWS_A_SHEET):
                 taken.append(sheet_name(name, taken))
-                sheet = book.add_worksheet(taken[-1])
+                sheet, own = book.add_worksheet(taken[-1]), rows[start : start + ROWS_A_SHEET]
                 sheet.set_tab_color(colour)
-                done = _fill(book, sheet, table, rows[start : start + ROWS_A_SHEET], done, total)
-        progress.step("Packing the workbook", 0.9)
-    scratch.cleanup()
+                _lay_out(book, sheet, table.iloc[own[:200]], len(own))
+                if len(own):
+                    parts[f"xl/worksheets/sheet{len(book.worksheets())}.xml"] = table, own
+    total, done = sum(len(rows) for _, rows in parts.values()), 0
+    with ZipFile(outline) as source, ZipFile(path, "w", ZIP_DEFLATED, compresslevel=1) as target:
+        for name in source.namelist():
+            if name not in parts:
+                target.writestr(name, source.read(name))
+                continue
+            table, rows = parts[name]
+            # Some programs cannot open a zip64 file, so only a sheet that may pass 2 GB gets it.
+            large = 100 * len(rows) * table.shape[1] + table.memory_usage().sum() * len(rows) / len(table) > 2e9
+            with target.open(name, "w", force_zip64=large) as part:
+                for count, piece in enumerate(filled(source.read(name), table, rows)):
+                    progress.step("Writing the workbook", (done + min(count * BATCH, len(rows))) / total)
+                    part.write(piece)
+            done += len(rows)
+
+
+def _sheets(
+    result: Segmentation, customers: pd.DataFrame, more: Mapping[str, pd.DataFrame]
+) -> Iterator[tuple[str, str, pd.DataFrame, NDArray[np.intp]]]:
+    """Each sheet's name and colour, and the table with the rows of it that the sheet holds."""
+    segmented = customers.drop(columns="not_segmented_because", errors="ignore")
+    for position, segment in enumerate(result.model.segments):
+        yield segment.name, segment.colour, segmented, np.flatnonzero(result.labels == position)
+    if result.not_segmented:
+        yield NOT_SEGMENTED, _GREY, customers, np.flatnonzero(result.labels == result.k)
+    for name, table in more.items():
+        yield name.replace("_", " ").capitalize(), _GREY, table, np.arange(len(table))
 
 
 def sheet_name(name: str, taken: Sequence[str]) -> str:
@@ -108,28 +128,16 @@ def _summary(book: Any, result: Segmentation) -> None:
         sheet.write_string(row, 0, caution, muted)
 
 
-def _fill(book: Any, sheet: Any, table: pd.DataFrame, rows: NDArray[np.intp], done: int, total: int) -> int:
-    """Fill a sheet with these rows. Returns how many of the `total` are written so far."""
-    head, text, money = (book.add_format(look) for look in (_HEAD, {"num_format": "@"}, {"num_format": _MONEY}))
-    numeric = [kind.kind in "fiu" for kind in table.dtypes]
-    for column, (title, values) in enumerate(table.iloc[rows[:200]].items()):
+def _lay_out(book: Any, sheet: Any, top: pd.DataFrame, rows: int) -> None:
+    """The head, the columns, and under them the pattern row that `filled` follows."""
+    head = book.add_format(_HEAD)
+    for column, (title, values) in enumerate(top.items()):
+        is_money = title in features.MONEY or title == "revenue"
+        look = book.add_format({"num_format": _MONEY if is_money else _LOOKS[kind_of(values)], "valign": "top"})
         width = max(len(str(value)) for value in [f"{title}___", *values])
-        look = money if title in features.MONEY else None if numeric[column] else text
         sheet.set_column(column, column, min(width, 40) + 2, look)
         sheet.write_string(0, column, str(title), head)
+        if rows:
+            sheet.write_blank(1, column, None, look)
     sheet.freeze_panes(1, 1)
-    sheet.autofilter(0, 0, len(rows), len(numeric) - 1)
-    # `write_string` never reads a formula, a link or a number into its text.
-    writers = list(enumerate(sheet.write_number if is_number else sheet.write_string for is_number in numeric))
-    for start in range(0, len(rows), _BATCH):
-        progress.step("Writing the workbook", 0.9 * (done + start) / total)
-        batch = table.iloc[rows[start : start + _BATCH]]
-        columns = [
-            (values if is_number else values.astype("str")).to_numpy(object, na_value=None).tolist()
-            for (_, values), is_number in zip(batch.items(), numeric, strict=True)
-        ]
-        for row, cells in enumerate(zip(*columns, strict=True), start + 1):
-            for column, write in writers:
-                if cells[column] is not None:
-                    write(row, column, cells[column])
-    return done + len(rows)
+    sheet.autofilter(0, 0, rows, top.shape[1] - 1)

@@ -1,0 +1,1 @@
+"""`segments.xlsx`: `book` lays it out, and `rows` fills its long sheets."""

@@ -9,6 +9,9 @@ from typing import Any
 _HOMES = {
     "segment": "api",
     "backtest": "analyses.backtest.arithmetic",
+    "products": "analyses.products.section:section",
+    "profit": "analyses.products.profit:section",
+    "retention": "analyses.retention.section:section",
     "save": "exports.saving",
     "score": "api",
     "refit": "segments.refitting",
@@ -36,4 +39,5 @@ def __getattr__(name: str) -> Any:
         return import_module(f"{__name__}.clustering")
     if name not in _HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+    module, _, called = _HOMES[name].partition(":")
+    return getattr(import_module(f"{__name__}.{module}"), called or name)

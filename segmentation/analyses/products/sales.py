@@ -1,6 +1,5 @@
 """Revenue and buyers for each segment and each product, or each value of any other detail of the lines."""
 
-import math
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -15,6 +14,8 @@ from segmentation.shop.lines import Lines, Whole, pairs
 
 NOT_NAMED = "(not named)"
 FEWEST_BUYERS = 5
+_FLUKE = 0.001
+"""How often a product may seem to have a companion when it has none. A page tries dozens of products."""
 _HALF_BELIEVED = 20
 """With this many buyers, half of a product's lead in a segment is believed."""
 
@@ -97,10 +98,11 @@ class Sales:
 
     def companions(self, segment: int, products: list[int]) -> list[Companion]:
         """For each product, what its buyers in the segment are most unusually keen on, if that is beyond chance."""
+        from scipy.special import bdtrc
+
         customer, code = self._bought
         own = (self.result.labels[customer] == segment) & self.goods[code]
         customer, code, buyers, found = customer[own], code[own], self.buyers[segment], []
-        beyond_chance = 1 + math.sqrt(2 * math.log(2 + int(np.count_nonzero(buyers))))
         for product in products:
             has = np.zeros(len(self.result.labels), bool)
             has[customer[code == product]] = True
@@ -110,7 +112,9 @@ class Sales:
             keenness = (both - buyers * reach) / np.sqrt(np.maximum(buyers * reach * (1 - reach), 1))
             keenness[(both < FEWEST_BUYERS) | (both * self._size(segment) <= buyers * both[product])] = 0
             keenness[product] = 0
-            if keenness[other := int(keenness.argmax())] > beyond_chance:
+            other = int(keenness.argmax())
+            by_chance = bdtrc(both[other] - 1, buyers[other], reach) * np.count_nonzero(buyers)
+            if keenness[other] > 0 and by_chance < _FLUKE:
                 usual = buyers[other] / self._size(segment)
                 found.append(Companion(product, other, int(both[product]), int(both[other]), usual))
         return found

@@ -168,12 +168,12 @@ def _also_bought(sales: Sales, segment: int, companions: list[Companion]) -> Tab
         [
             _product(sales, segment, each.product),
             sales.names[each.other],
-            f"{percent(each.both / each.buyers)} do, against {percent(each.usual_share)} of the segment",
-            Cell(count(each.buyers - each.both, "customer"), group=_not_yet(sales, segment, each)),
+            f"{percent(each.both / each.buyers)}, against {percent(each.usual_share)} of all",
+            Cell(f"{each.buyers - each.both:,}", group=_not_yet(sales, segment, each)),
         ]
         for each in companions
     ]
-    return Table("What else they buy", ["Buyers of", "Also buy", "How many", "Not yet"], rows, words=True)
+    return Table("What else they buy", ["Buyers of", "Also buy", "How many do", "Not yet"], rows, words=True)
 
 
 def _pairings(sales: Sales) -> pd.DataFrame:

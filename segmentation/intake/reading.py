@@ -4,11 +4,12 @@ from dataclasses import replace
 
 from segmentation.errors import Question, SegmentationError
 from segmentation.intake import filter_reading
+from segmentation.intake.announcing import reading_notes
 from segmentation.intake.customer_table import CustomerTable, read_table
 from segmentation.intake.doubts import Checks, Doubts
 from segmentation.intake.files.text_table import TextTable
 from segmentation.intake.order_file import History, read_history
-from segmentation.intake.preview import preview_of, reading_notes
+from segmentation.intake.preview import preview_of
 from segmentation.intake.roles import columns
 from segmentation.shop.choices import Choices
 
@@ -36,7 +37,8 @@ def understand(text: TextTable, choices: Choices, answers: Choices | None = None
             raise
         source = None
     if doubts.open or not source:
-        raise Question(*doubts.open.values(), preview=preview_of(text, choices, None if doubts.guessed else source))
+        preview = preview_of(text, choices, None if doubts.guessed else source)
+        raise Question(*map(preview.with_effect, doubts.open.values()), preview=preview)
     accepted = tuple(doubts.accepted.values())
     notes = (*reading_notes(source.choices, accepted), *absent, *source.notes)
     return replace(source, choices=source.choices.given(settings), accepted=accepted, notes=notes)

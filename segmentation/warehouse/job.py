@@ -9,7 +9,7 @@ from typing import Any
 
 from segmentation.errors import SegmentationError
 from segmentation.exports.drafting import drafting
-from segmentation.intake.preview import announce
+from segmentation.intake.announcing import announce
 from segmentation.project.keywords import choices_from, to_day
 from segmentation.segments import fitting, points
 from segmentation.segments.scaling import Scaling

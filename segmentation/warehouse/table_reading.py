@@ -10,12 +10,13 @@ import pandas as pd
 from segmentation.errors import Question, SegmentationError
 from segmentation.intake import contacts, counting, filter_reading, identity
 from segmentation.intake.accounting import usable
+from segmentation.intake.announcing import reading_notes
 from segmentation.intake.currencies import currency_totals, settle_currency
 from segmentation.intake.customer_table import refuse_repeats, table_as_of, table_notes
 from segmentation.intake.doubts import Checks, Doubts
 from segmentation.intake.notes import order_notes
 from segmentation.intake.order_file import check_window, order_features, reason_sql
-from segmentation.intake.preview import Preview, reading_notes
+from segmentation.intake.preview import Preview
 from segmentation.intake.roles import columns
 from segmentation.intake.values.numbers import MONEY_TYPE
 from segmentation.shop.choices import Choices, Roles
@@ -52,7 +53,7 @@ def read(look: Look, choices: Choices, as_of: date | None, lookback: int | None,
     settler = settled_orders if of_orders else _settled_customers
     settled, settings = doubts.settle(replace(choices, accept=False), lambda choices: settler(look, choices))
     if doubts.open or not settled:
-        raise Question(*doubts.open.values(), preview=Preview(choices.columns))
+        raise Question(*doubts.open.values(), preview=Preview(choices))
     found = (_read_orders if of_orders else _read_customers)(look, settled.given(settings), as_of, lookback, sample)
     return replace(found, notes=(*reading_notes(settled, tuple(doubts.accepted.values())), *absent, *found.notes))
 

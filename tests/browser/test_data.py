@@ -1,7 +1,7 @@
 import pytest
 
 ORDERS = [
-    (f"c{i % 6}", f"{i % 12 + 1:02}/{i % 5 + 1:02}/2025", 10 * (i + 1), ["paid", "paid", "odd"][i % 3])
+    (f"c{i % 6}", f"{i % 12 + 1:02}/{i % 5 + 1:02}/2025", 10 * (i + 1), ["paid", "paid", "sent"][i % 3])
     for i in range(18)
 ]
 
@@ -20,10 +20,10 @@ def test_a_question_then_statuses_and_a_filter_change_the_receipt(page, file, re
     assert "both day first and month first" in page.text("#question")
     assert page.text("#file-name") == "sample_rfm.csv"
 
-    page.click(page.find("[data-value=dmy]"))
+    page.click(page.find(".answer[data-value*='day first']"))
     assert page.text("#scope") == "6 customers · 1 Jan 2025 to 10 May 2025"
-    page.tab("Data").press("odd (6 rows)")
-    assert page.texts(".receipt tbody :is(th, td)")[4:7] == ["Status: odd", "6", "630.00"]
+    page.tab("Data").press("sent (6 rows)")
+    assert page.texts(".receipt tbody :is(th, td)")[4:7] == ["Status: sent", "6", "630.00"]
     assert list(read_csv(page.download("Download rows"))["amount"]) == ["30", "60", "90", "120", "150", "180"]
 
     page.add_condition("filter", "customer", "is not", ["c0"])
@@ -37,7 +37,7 @@ def test_a_file_that_cannot_be_mapped_lands_on_the_data_tab(page, file):
     assert "who the buyer is" in page.text("#question")
     page.choose(page.control("role:0"), "Customer").choose(page.control("role:2"), "Amount")
     assert page.text("#file-name") == "odd.csv"
-    page.tab("Data").choose(page.control("role:3"), "Amount")
+    page.tab("Data").choose(page.control("role:3"), "Add to Amount")
     assert page.texts(".receipt tbody tr:last-child td")[:2] == ["15", "1,620.00"]
 
 
@@ -53,9 +53,9 @@ def test_a_failed_upload_says_why_and_the_analysis_stays(page, tmp_path):
 
 def test_a_second_stuck_file_is_shown_too_and_a_reload_keeps_the_tab(page, file):
     page.upload(file("one.csv", "customer,date,amount,status", ORDERS)).tab("Segments")
-    assert "two.csv" in page.upload(file("two.csv", "customer,date,amount,status", ORDERS)).text(".question h2")
+    assert "two.csv" in page.upload(file("two.csv", "customer,date,amount,status", ORDERS)).text(".check-reading h2")
     assert page.find("#question").is_displayed()
-    page.click(page.find("[data-value=dmy]")).tab("Segments").driver.refresh()
+    page.click(page.find(".answer[data-value*='day first']")).tab("Segments").driver.refresh()
     assert page.settle().find("#contrast").is_displayed()
 
 

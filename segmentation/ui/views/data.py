@@ -1,5 +1,6 @@
 """What was understood of the file, how to change it, and the receipt."""
 
+from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -9,27 +10,34 @@ from dash import Output, html
 
 from segmentation.analyses.moves import change_wording
 from segmentation.analyses.overview import wording
-from segmentation.common.formatting import count
+from segmentation.common.formatting import count, quoted
 from segmentation.intake.files.delimited import ENCODINGS
 from segmentation.intake.files.opening import ALL_SHEETS
 from segmentation.intake.files.text_table import TextTable
 from segmentation.intake.order_file import History
 from segmentation.intake.roles import columns
-from segmentation.intake.statuses import no_sale_statuses
+from segmentation.intake.statuses import kind_headers, no_sale_statuses, status_word
 from segmentation.project.running import Run
 from segmentation.shop import csv_files
-from segmentation.shop.choices import ANSWERS, ROLES, Choices, Roles
+from segmentation.shop.choices import ANSWERS, ROLES, SUMMED_ROLES, Choices, Roles
 from segmentation.ui import components as ui
 from segmentation.ui.attempts import Stuck
 from segmentation.ui.page import Page
+from segmentation.ui.views import check_reading
 from segmentation.ui.workspace import Workspace
 
 TAB, TITLE = "data", "Data"
 TOP, COLUMNS, READING = "data-top", "data-columns", "data-reading"
+_BESIDE = "+"
 _TITLES = {
     "date_order": "Dates",
     "decimal": "Numbers",
     "amount_is": "The amount is",
+    "cost_is": "The cost or profit is",
+    "discount_is": "The discount is",
+    "no_currency": "Rows that name no currency",
+    "shared_email": "Ids under one e-mail address",
+    "leading_zeros": "00027 in one file and 27 in another",
     "overlap": "Rows in two files",
     "zero_is": "Customer 0 is",
 }
@@ -43,13 +51,15 @@ def layout() -> list[Any]:
 
 
 def register(page: Page) -> None:
+    check_reading.register(page)
+
     @page.draw(TAB, Output(TOP, "children"), Output(COLUMNS, "children"), Output(READING, "children"))
     def draw(workspace: Workspace) -> tuple[Any, ...]:
-        stuck, run = workspace.stuck, _run(workspace)
+        stuck, run, found = workspace.stuck, _run(workspace), _found(workspace)
         top = _problem(stuck, workspace.shown) if stuck else _receipt(workspace.on_screen())
         if not run.text:
             return top, None, None
-        return top, _columns(run.text, _roles(run)), _reading(run, run.text)
+        return top, _columns(run.text, found.columns), _reading(run, run.text, found, _statuses(workspace))
 
     @page.on_change("choice")
     def choose(workspace: Workspace, value: str | None, option: str) -> None:
@@ -59,12 +69,13 @@ def register(page: Page) -> None:
     def give_role(workspace: Workspace, role: str, position: str) -> None:
         run = _run(workspace)
         if run.text:
-            header, found = run.text.headers[int(position)], _roles(run)
-            workspace.reread(lambda choices: choices.with_role(header, role, found))
+            header, found = run.text.headers[int(position)], _found(workspace).columns
+            name, beside = role.removesuffix(_BESIDE), role.endswith(_BESIDE)
+            workspace.reread(lambda choices: choices.with_role(header, name, found, beside=beside))
 
     @page.on_change("statuses")
     def count_statuses(workspace: Workspace, counted: list[str]) -> None:
-        skipped = tuple(status for status in _statuses(_run(workspace)) if status not in counted)
+        skipped = tuple(status for status in _statuses(workspace) if status not in counted)
         workspace.reread(lambda choices: replace(choices, count_status=tuple(counted), skip_status=skipped))
 
     page.on_change("forget")(lambda workspace, _: workspace.reread(lambda _: Choices()))
@@ -82,27 +93,39 @@ def _run(workspace: Workspace) -> Run:
     return workspace.stuck.run if workspace.stuck else workspace.on_screen()
 
 
-def _roles(run: Run) -> Roles:
+def _found(workspace: Workspace) -> Choices:
+    """How the file on the Data tab is read, as far as that is known."""
+    run, question = _run(workspace), workspace.stuck and workspace.stuck.question
+    if question and question.preview:
+        return question.preview.choices
     if run.source:
-        return run.source.choices.columns
-    return columns.find_roles(run.text, run.project.choices.columns)[0] if run.text else {}
+        return run.source.choices
+    given = run.project.choices
+    return replace(given, columns=columns.find_roles(run.text, given.columns)[0]) if run.text else given
 
 
-def _statuses(run: Run) -> dict[str, int]:
-    return run.source.statuses if isinstance(run.source, History) else {}
+def _statuses(workspace: Workspace) -> dict[str, int]:
+    run, question = _run(workspace), workspace.stuck and workspace.stuck.question
+    if isinstance(run.source, History):
+        return run.source.statuses
+    if question or not run.text:  # which statuses count is not known before the file has been read through
+        return question.preview.statuses if question and question.preview else {}
+    rows = Counter[str]()
+    for header in kind_headers(_found(workspace).columns):
+        for value, held in run.text.values(header).items():
+            rows[status_word(value)] += held
+    return {status: held for status, held in rows.items() if status}
 
 
 def _problem(stuck: Stuck, shown: Run | None) -> html.Section:
-    asked = stuck.question
-    answers = (
-        [ui.button(text, f"choice:{asked.option}", v, "primary") for v, text in asked.answers.items()] if asked else []
-    )
     afresh = ui.button("Fit afresh, without the saved model", "afresh") if stuck.run.project.model else None
     back = ui.button(f"Go back to {shown.project.title} as it was", "cancel", look="link") if shown else None
+    if stuck.question:
+        return check_reading.screen(stuck.question, stuck.run, [afresh, back])
     return ui.panel(
-        f"{'A question' if answers else 'Something to fix'} in {stuck.run.project.title}",
+        f"Something to fix in {stuck.run.project.title}",
         html.P(stuck.problem, id="question", role="alert"),
-        html.Div([*answers, afresh, back], className="buttons"),
+        html.Div([afresh, back], className="buttons"),
         hint="The other tabs still show the earlier analysis." if shown else None,
         className="question",
     )
@@ -118,7 +141,8 @@ def _receipt(shown: Run) -> list[Any]:
     ]
     rows = [[*row, link] for row, link in zip(wording.receipt_rows(data), links, strict=True)]
     notes = [
-        html.Li(note) for note in (*(data.source.notes if data.source else ()), *change_wording.cautions(shown.result))
+        html.Li(note, className="private")
+        for note in (*(data.source.notes[1:] if data.source else ()), *change_wording.cautions(shown.result))
     ]
     return [
         ui.finding(wording.receipt_sentence(data)),
@@ -144,8 +168,8 @@ def _columns(text: TextTable, roles: Roles) -> html.Section:
             header,
             ui.select(
                 f"role:{position}",
-                role_of.get(header, ""),
-                {"": "Other feature" if header in numeric else "No role"} | ROLES,
+                _role_shown(header, role_of.get(header, ""), roles),
+                {"": "Other feature" if header in numeric else "No role"} | _roles_offered(header, roles),
                 size="xs",
                 className="given" if header in role_of else "",
                 **ui.labelled(f"Role of {header}"),
@@ -154,13 +178,27 @@ def _columns(text: TextTable, roles: Roles) -> html.Section:
         ]
         for position, header in enumerate(text.headers)
     ]
-    hint = "Give two columns the same amount role to add them up, such as online and offline spend."
+    hint = "A role moves to the column that you give it. To add up two, such as online and store spend, pick “Add to”."
     return ui.panel("Columns", ui.table(["Column", "Role", "Values in the file"], rows, "words"), hint=hint)
 
 
-def _reading(run: Run, text: TextTable) -> list[Any]:
-    given = run.project.choices
-    found, part = run.source.choices if run.source else given, text.parts[0]
+def _role_shown(header: str, role: str, roles: Roles) -> str:
+    return f"{role}{_BESIDE}" if role in (*SUMMED_ROLES, "customer") and roles[role][0] != header else role
+
+
+def _roles_offered(header: str, roles: Roles) -> dict[str, str]:
+    """Each role, and under one that another column has, the choice to stand beside that column."""
+    offered = {}
+    for role, label in ROLES.items():
+        offered[role] = label
+        if role in (*SUMMED_ROLES, "customer") and roles.get(role, (header,))[0] != header:
+            offered[f"{role}{_BESIDE}"] = "Second part of Customer" if role == "customer" else f"Add to {label}"
+    return offered
+
+
+def _reading(run: Run, text: TextTable, found: Choices, statuses: dict[str, int]) -> list[Any]:
+    given, part = run.project.choices, text.parts[0]
+    overlap = run.source.overlap if isinstance(run.source, History) else None
     controls = []
     if part.sheets:
         sheets = {sheet: sheet for sheet in part.sheets} | {ALL_SHEETS: "All with the same columns"}
@@ -172,7 +210,9 @@ def _reading(run: Run, text: TextTable) -> list[Any]:
             f"choice:{option}", getattr(found, option) or "", {"": "As the file shows"} | ANSWERS[option], label=title
         )
         for option, title in _TITLES.items()
-        if getattr(found, option) or option in ("date_order", "decimal")
+        if getattr(found, option)
+        or option in ("date_order", "decimal")
+        or (option == "overlap" and overlap and overlap.files)
     ]
     controls.append(
         ui.control(
@@ -186,7 +226,12 @@ def _reading(run: Run, text: TextTable) -> list[Any]:
     )
     forget = ui.button("Undo my changes", "forget", look="link") if given != Choices() else None
     panels = [ui.panel("How the file is read", html.Div(controls, className="fields"), aside=forget)]
-    if statuses := _statuses(run):
+    if overlap and overlap.disagreements:
+        files = {name: name for name in overlap.files}
+        winner = ui.select("choice:prefer_file", overlap.files[0], files, label="The file that wins")
+        hint = f"The files disagree on {count(overlap.disagreements, 'order')}. {quoted(overlap.files[0])} won."
+        panels.append(ui.panel("Orders in two files", winner, hint=hint))
+    if statuses:
         skipped = no_sale_statuses(found)
         boxes = [
             dmc.Checkbox(label=f"{status} ({count(rows, 'row')})", value=status) for status, rows in statuses.items()

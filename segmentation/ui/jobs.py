@@ -14,8 +14,6 @@ T = TypeVar("T")
 PATIENCE = 0.4
 """Seconds that a request waits for a job before it answers with the progress so far."""
 
-# Jobs wait for one another, so none may have to queue. A thread is made only when all the others are busy.
-_threads = futures.ThreadPoolExecutor(10_000, "job")
 _jobs: WeakSet["Job"] = WeakSet()
 
 
@@ -41,7 +39,9 @@ class Job(Generic[T]):
         self.progress = Progress()
         self.result: T | None = None
         self.error: str | None = None
-        self._future = _threads.submit(self._run, work)
+        thread = futures.ThreadPoolExecutor(1, "job")  # jobs wait for one another, so none may have to queue
+        self._future = thread.submit(self._run, work)
+        thread.shutdown(wait=False)
         _jobs.add(self)
 
     def wait(self, seconds: float | None = PATIENCE) -> bool:

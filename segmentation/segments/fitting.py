@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from datetime import date
 from functools import cached_property
 from typing import Any, ClassVar, Literal
 
@@ -13,6 +14,7 @@ from segmentation import clustering
 from segmentation.common.formatting import count
 from segmentation.errors import SegmentationError
 from segmentation.intake.digests import conceal
+from segmentation.intake.files.opening import Data
 from segmentation.segments import advice, colours, labelling
 from segmentation.segments.labelling import NOT_SEGMENTED
 from segmentation.segments.model import Baseline, Model, Segment, distribution
@@ -64,6 +66,8 @@ class Segmentation(Totals):
     assigned: NDArray[np.int8]
     """The position in `model.segments` of each row of `points.scaled`."""
     origin: Fitted | Frozen | Refitted
+    against: date | Data | None = field(default=None, kw_only=True)
+    """The earlier day or customer list that moves are counted from, where one was chosen."""
     project: Any = field(default=None, kw_only=True)
     """The `Project` that a public function made this from, so that it can be saved."""
 

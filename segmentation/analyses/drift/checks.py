@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from segmentation import clustering
 from segmentation.common import progress
@@ -11,10 +12,11 @@ from segmentation.errors import SegmentationError
 from segmentation.segments.fitting import Segmentation
 from segmentation.segments.model import Distribution
 from segmentation.segments.refitting import untrue_names
-from segmentation.segments.scaling import Values
+from segmentation.segments.scaling import Values, fit_scale
 from segmentation.shop.features import FREQUENCY, MONETARY, MONEY, RECENCY, TENURE
 
 SHIFT_LIMIT, SHARES_LIMIT, GAIN_LIMIT = 0.15, 0.15, 0.10
+MOVED_LIMIT, REVENUE_MOVED_LIMIT = 0.05, 0.10
 SLACK = 1.15
 """Days and money that moved by less than this factor have not moved: a month's ageing is no news."""
 OTHER_SPAN = 1.5
@@ -52,6 +54,9 @@ class Drift:
     """The share of customers that would have to change segment to restore the fitted shares."""
     gain: Check
     """How much nearer to their centres a fresh fit would bring the customers."""
+    would_move: Check
+    """The share of customers that a refit would put in another segment."""
+    revenue_would_move: Check
     untrue: tuple[int, ...]
     """The segments whose names no longer hold."""
     spans: tuple[int, int] | None
@@ -64,8 +69,13 @@ class Drift:
         return len(self.frozen.assigned) < FEWEST_CUSTOMERS
 
     @property
-    def refit(self) -> bool:
+    def changed(self) -> bool:
         return not self.too_few and any(check.fires for check in (*self.shifts, self.shares, self.gain))
+
+    @property
+    def refit(self) -> bool:
+        """Customers have changed, and a refit would make a difference."""
+        return self.changed and (self.would_move.fires or self.revenue_would_move.fires)
 
 
 def drift(result: Segmentation) -> Drift:
@@ -82,8 +92,23 @@ def drift(result: Segmentation) -> Drift:
     moved = float(np.abs(now - baseline.shares).sum() / 2)
     # Each limit stays well above what two samples of one population differ by.
     shares = Check(moved, max(SHARES_LIMIT, (1 + 0.4 * math.sqrt(frozen.k)) * noise))
-    gain = Check(_gain(frozen), GAIN_LIMIT + 4 * frozen.k * noise**2)
-    return Drift(frozen, shifts, shares, gain, tuple(untrue_names(frozen)), spans(frozen), bool(result.refit))
+    progress.step("Trying a fresh fit", 0.5)
+    drawn = np.sort(np.random.default_rng(0).choice(len(rows), min(len(rows), _MOST_FITTED), replace=False))
+    gain = Check(_gain(frozen, drawn), GAIN_LIMIT + 4 * frozen.k * noise**2)
+    movers = _movers(frozen, drawn)
+    spend = table[MONETARY].to_numpy()[rows[drawn]] if MONETARY in frozen.data.features else np.zeros(len(drawn))
+    spend = np.nan_to_num(spend).clip(0)
+    return Drift(
+        frozen,
+        shifts,
+        shares,
+        gain,
+        Check(float(movers.mean()), MOVED_LIMIT),
+        Check(float(spend[movers].sum() / (spend.sum() or 1)), REVENUE_MOVED_LIMIT),
+        tuple(untrue_names(frozen)),
+        spans(frozen),
+        result.state == "refitted",
+    )
 
 
 def spans(frozen: Segmentation) -> tuple[int, int] | None:
@@ -109,11 +134,22 @@ def _shift(then: Distribution, values: Values, noise: float) -> Shift:
     return Shift(max(risen, fell), limit, then.feature, risen > fell, typical, float(np.median(values)))
 
 
-def _gain(frozen: Segmentation) -> float:
-    progress.step("Trying a fresh fit", 0.5)
-    scaled = frozen.points.scaled
-    if len(scaled) > _MOST_FITTED:
-        scaled = scaled[np.random.default_rng(0).choice(len(scaled), _MOST_FITTED, replace=False)]
+def _movers(frozen: Segmentation, drawn: NDArray[np.int64]) -> NDArray[np.bool_]:
+    """Which of the drawn customers a refit, with its new scales, would take away from the others in their segment."""
+    from scipy.optimize import linear_sum_assignment
+
+    model, rows = frozen.model, frozen.points.rows[drawn]
+    columns = {feature: frozen.data.table[feature].to_numpy(float)[rows] for feature in model.features}
+    scaled = np.column_stack([fit_scale(f, values, model.scaling).apply(values) for f, values in columns.items()])
+    if not (fresh := clustering.sweep(scaled, [frozen.k]).get(frozen.k)):
+        return np.zeros(len(drawn), bool)
+    old, new = frozen.assigned[drawn], clustering.nearest(scaled, fresh.centers)
+    both = np.bincount(old.astype(np.intp) * frozen.k + new, minlength=frozen.k**2).reshape(frozen.k, -1)
+    return linear_sum_assignment(both, maximize=True)[1][old] != new
+
+
+def _gain(frozen: Segmentation, drawn: NDArray[np.int64]) -> float:
+    scaled = frozen.points.scaled[drawn]
     if not (fresh := clustering.sweep(scaled, [frozen.k]).get(frozen.k)):
         return 0.0
     # Distances are not squared here, or a few huge accounts would decide.

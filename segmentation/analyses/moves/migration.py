@@ -1,19 +1,19 @@
 """Who moved between segments, since an earlier customer list or an earlier day of the order history."""
 
-from dataclasses import dataclass
-from datetime import date
+from dataclasses import dataclass, replace
+from datetime import date, timedelta
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from segmentation.analyses.moves.past_segments import Earlier, from_list, on_day
+from segmentation.analyses.moves.past_segments import Earlier, from_list, on_day, usual_day
 from segmentation.common import formatting, progress
 from segmentation.errors import SegmentationError
 from segmentation.intake.files.opening import Data
 from segmentation.segments.fitting import Segmentation
-from segmentation.segments.labelling import ARRIVED, NOT_SEGMENTED, VANISHED
+from segmentation.segments.labelling import ARRIVED, NOT_SEGMENTED, VANISHED, VIP
 from segmentation.shop.features import MONETARY
 
 CAUSES = ("the customer changed", "the model changed", "both changed")
@@ -98,6 +98,34 @@ class Changes:
     def moved(self) -> int:
         return self.remained - sum(int(self.counts[i, j]) for i, j in enumerate(self.same) if j >= 0)
 
+    @property
+    def top(self) -> int | None:
+        """The position of the VIPs among the earlier segments."""
+        segments = (self.result.frozen or self.result).model.segments
+        return next((i for i, segment in enumerate(segments) if segment.kind == VIP), None)
+
+    @property
+    def missing(self) -> int:
+        """The customers whom a saved model had on the earlier day, and whom today's file cannot give back."""
+        saved = self.result.frozen
+        if not (saved and self.earlier.day and self.earlier.day == saved.model.baseline.as_of):
+            return 0
+        return max(0, saved.model.baseline.customers - int((self.earlier.labels < saved.k).sum()))
+
+    @property
+    def history_is_cut(self) -> bool:
+        """Whether the orders that were wound back are fewer than the saved model saw, as in a rolling export."""
+        saved, first_day = self.result.frozen, self.result.data.first_day
+        then = saved.model.baseline if saved else None
+        if not (self.earlier.day and first_day and then and then.as_of and then.history_days):
+            return False
+        return bool(self.missing) or first_day > then.as_of - timedelta(then.history_days - 1)
+
+    @property
+    def previous_segments(self) -> pd.Categorical:
+        """For each of today's customers."""
+        return pd.Categorical.from_codes(self.before[: len(self.result.labels)], self.sources)
+
     def left(self, position: int) -> NDArray[np.bool_]:
         """Which of today's customers have left a segment through their own doing, and not through a refit."""
         saved = self.result.frozen or self.result
@@ -122,20 +150,12 @@ class Changes:
     @property
     def moves(self) -> pd.DataFrame:
         """`customer_id`, `from` and `to` for everyone who moved, arrived or vanished."""
-        return self.customers(self.same[self.before] != self.after, details=False)
+        return self._customers(self.same[self.before] != self.after)
 
-    def cell(self, source: int, target: int) -> pd.DataFrame:
-        """The customers of one move, with their figures and contact details."""
-        return self.customers((self.before == source) & (self.after == target))
-
-    def customers(self, wanted: NDArray[np.bool_], *, details: bool = True) -> pd.DataFrame:
+    def _customers(self, wanted: NDArray[np.bool_]) -> pd.DataFrame:
         today = len(self.result.labels)
-        table = self.result.customers.drop(columns=["segment", "from", "to", "because"], errors="ignore")
-        table = (table if details else table[["customer_id"]])[wanted[:today]]
-        if wanted[today:].any():
-            lost = pd.DataFrame({"customer_id": self.earlier.ids[self.vanished], MONETARY: self._lost_spend()})
-            table = pd.concat([table, lost.loc[wanted[today:], lost.columns.isin(table.columns)]])
-        table = table.reset_index(drop=True)
+        ids = self.result.data.table["customer_id"][wanted[:today]], self.earlier.ids[self.vanished][wanted[today:]]
+        table = pd.concat([pd.Series(each, name="customer_id") for each in ids], ignore_index=True).to_frame()
         table.insert(1, "from", pd.Index(self.sources).take(self.before[wanted]))
         table.insert(2, "to", pd.Index(self.targets).take(self.after[wanted]))
         if self.causes is not None:
@@ -154,6 +174,20 @@ class Changes:
         shape = len(self.sources), len(self.targets)
         cells = self.before.astype(np.intp) * shape[1] + self.after
         return np.bincount(cells, weights, minlength=shape[0] * shape[1]).reshape(shape)
+
+
+def changes_of(result: Segmentation) -> Changes:
+    """The comparison that the analyst chose, or else the usual one."""
+    if isinstance(result.against, date):
+        return compare(result, since=result.against)
+    if result.against is not None or (result.state == "refitted" and not result.data.orders):
+        return compare(result, result.against)
+    if not result.data.orders:
+        raise SegmentationError(
+            "A customer table shows one moment, so there is nothing to compare it with yet. Open the customers.csv "
+            "that you saved last time, or open the shop's order export, which can be wound back to any date."
+        )
+    return compare(result, since=usual_day(result))
 
 
 def compare(result: Segmentation, previous: Data | None = None, *, since: date | None = None) -> Changes:
@@ -186,4 +220,5 @@ def compare(result: Segmentation, previous: Data | None = None, *, since: date |
     vanished = np.flatnonzero(gone)
     before = np.concatenate([np.where(known, earlier.labels[rows], len(earlier.names)), earlier.labels[vanished]])
     after = np.concatenate([result.labels, np.full(len(vanished), result.k + 1)])
-    return Changes(result, earlier, before.astype(np.int16), after.astype(np.int16), vanished)
+    compared = replace(result, against=since or previous)
+    return Changes(compared, earlier, before.astype(np.int16), after.astype(np.int16), vanished)

@@ -1,6 +1,6 @@
 """The segments as they were: from an earlier customer list, or by winding the order history back."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 
 import numpy as np
@@ -27,6 +27,7 @@ from segmentation.shop.orders import Orders
 from segmentation.shop.rfm import OrderIds, rfm_sql
 
 MOST_NAMES = 30
+_SAME_NAME = 5  # a name has passed to another segment only if this many times more of its customers are there
 _USE_OURS = "Use the customers.csv that was saved last time."
 
 
@@ -39,6 +40,8 @@ class Earlier:
     spend: NDArray[np.float64]
     day: date | None = None
     file: str | None = None
+    renamed: dict[str, str] = field(default_factory=dict)
+    """The names in that file that have since been typed over, and what they are now."""
 
     def rows_of(self, ids: pd.Series) -> NDArray[np.intp]:
         """Each id's row here, or -1. Arrow matches text several times faster than pandas."""
@@ -67,9 +70,31 @@ def from_list(previous: Data, result: Segmentation) -> Earlier:
         raise SegmentationError(f"{quoted(name)} lists {quoted(ids[ids.duplicated()][0])} more than once. {_USE_OURS}")
     if len(found) > MOST_NAMES:
         raise SegmentationError(f"{quoted(name)} has {len(found):,} different segments. {_USE_OURS}")
+    earlier = Earlier(ids, pd.Categorical(table["segment"], found).codes, found, table["spend"].to_numpy(), file=name)
+    renamed = _renamed(earlier, result)
+    found = [renamed.get(then, then) for then in found]
     names = [*result.model.names, *sorted(set(found) - {*result.model.names, NOT_SEGMENTED}), NOT_SEGMENTED]
-    labels = pd.Categorical(table["segment"], names).codes
-    return Earlier(ids, labels, names, table["spend"].to_numpy(), file=name)
+    labels = np.array([names.index(each) for each in found], np.int8)[earlier.labels]
+    return replace(earlier, labels=labels, names=names, renamed=renamed)
+
+
+def _renamed(earlier: Earlier, result: Segmentation) -> dict[str, str]:
+    """A list holds only names, so a segment that has a typed one is found again by the customers they share."""
+    from scipy.optimize import linear_sum_assignment
+
+    segments = result.model.segments
+    typed = [j for j, segment in enumerate(segments) if "name" in segment.edited]
+    fixed = {NOT_SEGMENTED, *(segment.name for j, segment in enumerate(segments) if j not in typed)}
+    unsure = [i for i, name in enumerate(earlier.names) if name not in fixed]
+    if not 0 < len(unsure) <= len(typed):  # with more, the list is another model's
+        return {}
+    rows = earlier.rows_of(result.data.table["customer_id"])
+    both = np.zeros((len(earlier.names), result.k + 1))
+    np.add.at(both, (earlier.labels[rows[rows >= 0]], result.labels[rows >= 0]), 1)
+    same = np.array([[earlier.names[i] == segments[j].name for j in typed] for i in unsure])
+    likely = (both[np.ix_(unsure, typed)] + 1) * np.where(same, _SAME_NAME, 1)
+    pairs = zip(*linear_sum_assignment(likely, maximize=True), strict=True)
+    return {earlier.names[unsure[i]]: segments[typed[j]].name for i, j in pairs if not same[i, j]}
 
 
 def on_day(result: Segmentation, day: date) -> Earlier:

@@ -3,7 +3,6 @@
 import numpy as np
 import pandas as pd
 
-from segmentation.analyses.moves import change_wording
 from segmentation.analyses.moves.migration import Changes
 from segmentation.common import formatting
 from segmentation.common.charts import INK, Figure, axis, figure, text
@@ -98,7 +97,8 @@ def _middles(sizes: np.ndarray) -> list[float]:
 
 def _said(changes: Changes, source: int, target: int) -> str:
     customers = formatting.count(int(changes.counts[source, target]), "customer")
-    figures = " · ".join(filter(None, [customers, change_wording.revenue(changes, source, target)]))
+    spent = None if changes.money is None else float(changes.money[source, target])
+    figures = customers + ("" if spent is None else f" · {formatting.money(spent, changes.result.currency, short=True)}")
     return f"{text(changes.sources[source])} → {text(changes.targets[target])}<br>{text(figures)}"
 
 

@@ -31,6 +31,12 @@ def literals(values: Iterable[str]) -> str:
     return ", ".join(map(literal, values))
 
 
+def double(value: float) -> str:
+    """Without an exponent, engines take a number for a decimal, and round what is computed from it."""
+    written = repr(float(value))
+    return written if "e" in written else f"{written}e0"
+
+
 def name(identifier: str) -> str:
     return '"' + identifier.replace('"', '""') + '"'
 

@@ -8,7 +8,9 @@ RECENCY, FREQUENCY, MONETARY = RFM = ("recency_days", "frequency", "monetary")
 AVERAGE_ORDER, TENURE = "average_order", "tenure_days"
 ORDER_FEATURES = (*RFM, AVERAGE_ORDER, TENURE)
 PROFIT = "profit"
-MONEY = (MONETARY, PROFIT, AVERAGE_ORDER)
+CHANCE, EXPECTED_SPEND = FORECAST_FEATURES = ("chance_to_order", "expected_spend")
+OVERDUE = "overdue"
+MONEY = (MONETARY, PROFIT, AVERAGE_ORDER, EXPECTED_SPEND)
 
 _LABELS = {
     RECENCY: ("Recency", "Days since last order"),
@@ -16,6 +18,8 @@ _LABELS = {
     MONETARY: ("Spend", "Spend"),
     AVERAGE_ORDER: ("Average order", "Average order"),
     PROFIT: ("Profit", "Profit"),
+    CHANCE: ("Chance to order", "Chance to order"),
+    EXPECTED_SPEND: ("Expected spend", "Expected spend"),
     TENURE: ("Tenure", "Days since first order"),
 }
 
@@ -45,4 +49,6 @@ def amount(feature: str, value: float, currency: str | None) -> str:
     """A value as it stands under its `measure`."""
     if "year" in feature.lower() and 1900 <= value <= 2100:
         return f"{value:.0f}"
+    if feature == CHANCE and 0 <= value <= 1:
+        return formatting.percent(value)
     return formatting.money(value, currency) if feature in MONEY else formatting.number(value)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from datetime import date
 
-from segmentation.common.database import literal, name
+from segmentation.common.database import double, literal, name
 from segmentation.common.formatting import listed, quoted
 from segmentation.errors import SegmentationError
 from segmentation.intake.order_file import order_features
@@ -93,15 +93,9 @@ def result_sql(model: Model, features: Sequence[str]) -> str:
 
 
 def _scaled_sql(scale: Scale, column: str) -> str:
-    value = f"LN(1 + GREATEST({column}, 0) / {_double(scale.log_unit)})" if scale.log_unit else column
-    return f"({_less(value, scale.shift)}) / {_double(scale.spread)}"
+    value = f"LN(1 + GREATEST({column}, 0) / {double(scale.log_unit)})" if scale.log_unit else column
+    return f"({_less(value, scale.shift)}) / {double(scale.spread)}"
 
 
 def _less(sql: str, value: float) -> str:
-    return f"{sql} {'+' if value < 0 else '-'} {_double(abs(value))}"
-
-
-def _double(value: float) -> str:
-    """Without an exponent, engines take a number for a decimal, and round what is computed from it."""
-    written = repr(float(value))
-    return written if "e" in written else f"{written}e0"
+    return f"{sql} {'+' if value < 0 else '-'} {double(abs(value))}"

@@ -1,0 +1,1 @@
+"""Who will order in the coming days, what they will spend, and who is overdue."""

@@ -13,6 +13,8 @@ from numpy.typing import NDArray
 from segmentation import clustering
 from segmentation.common.formatting import count
 from segmentation.errors import SegmentationError
+from segmentation.forecast.model import HORIZON
+from segmentation.forecast.outlook import Outlook, outlook_of
 from segmentation.intake.digests import conceal
 from segmentation.intake.files.opening import Data
 from segmentation.segments import advice, colours, labelling
@@ -24,7 +26,7 @@ from segmentation.segments.scaling import Values
 from segmentation.segments.standing import Standing
 from segmentation.segments.totals import Totals, standings_of
 from segmentation.shop.customers import Customers
-from segmentation.shop.features import MONETARY, ORDER_FEATURES, RECENCY, RFM
+from segmentation.shop.features import FORECAST_FEATURES, MONETARY, ORDER_FEATURES, RECENCY, RFM
 from segmentation.shop.order_dates import order_dates
 
 REFUNDS_ONLY = "Refunds only"
@@ -68,6 +70,9 @@ class Segmentation(Totals):
     origin: Fitted | Frozen | Refitted
     against: date | Data | None = field(default=None, kw_only=True)
     """The earlier day or customer list that moves are counted from, where one was chosen."""
+    horizon: int = field(default=HORIZON, kw_only=True)
+    """The days that `outlook` looks ahead, unless the segments' own features have fixed them."""
+    lists_forecast: bool = field(default=False, kw_only=True)
     project: Any = field(default=None, kw_only=True)
     """The `Project` that a public function made this from, so that it can be saved."""
 
@@ -98,6 +103,16 @@ class Segmentation(Totals):
         origin = (self.frozen or self).origin
         return origin.mismatches if isinstance(origin, Frozen) else ()
 
+    @property
+    def outlook(self) -> Outlook:
+        """The forecast for these customers, or an error that says what is missing. It is worked out on first use."""
+        fixed = self.model.forecast if self.model.uses_forecast else None
+        return outlook_of(self.data, fixed or self.horizon)
+
+    def with_forecast(self) -> "Segmentation":
+        """The same segments, with the forecast in `customers`, and in the model for its SQL."""
+        return replace(self, lists_forecast=True, model=replace(self.model, forecast=self.outlook.model))
+
     @cached_property
     def labels(self) -> NDArray[np.int8]:
         """The segment's position for every row of `data.table`; `k` for those not segmented."""
@@ -110,10 +125,13 @@ class Segmentation(Totals):
         """Every customer once, with their segment, their features and what the file said about them."""
         table = self.data.table
         shown = [f for f in self.data.features if f in RFM or f in self.model.features]
-        unused = ORDER_FEATURES if self.data.from_orders else ()
+        unused = (*ORDER_FEATURES, *FORECAST_FEATURES) if self.data.from_orders else ()
         rest = [column for column in table.columns[1:] if column not in shown and column not in unused]
         rest.sort(key=lambda column: column in self.data.features)
         customers = table[["customer_id", *shown, *rest]]
+        if self.lists_forecast:
+            figures = self.outlook.figures.set_axis(table.index)
+            customers = pd.concat([customers.drop(columns=figures.columns, errors="ignore"), figures], axis=1)
         customers.insert(1, "segment", pd.Categorical.from_codes(self.labels, [*self.model.names, NOT_SEGMENTED]))
         if self.not_segmented:
             customers["not_segmented_because"] = self._why_not_segmented()
@@ -168,7 +186,7 @@ def fit(swept: Sweep, k: int | None = None) -> Segmentation:
     distributions = tuple(distribution(f, data.table[f].to_numpy()[points.rows]) for f in points.features)
     baseline = Baseline(len(assigned), data.as_of, data.history_days, shares, distributions)
     choices = conceal(data.choices, data.choices.columns)
-    model = Model(segments, points.scaling, points.scales, data.lookback, choices, baseline)
+    model = Model(segments, points.scaling, points.scales, data.lookback, choices, baseline, points.forecast)
     return _segmentation(model, found, points, assigned, Fitted(swept))
 
 

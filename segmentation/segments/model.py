@@ -15,11 +15,13 @@ from pydantic import Field
 from segmentation import clustering
 from segmentation.common.formatting import quoted
 from segmentation.errors import SegmentationError
+from segmentation.forecast.model import ForecastModel
 from segmentation.intake.order_file import MAX_LOOKBACK
 from segmentation.segments.labelling import RESERVED, Kind
 from segmentation.segments.points import MAX_FEATURES, MAX_K
 from segmentation.segments.scaling import Finite, Scale, Scaling, Values, scale
 from segmentation.shop.choices import Choices
+from segmentation.shop.features import FORECAST_FEATURES
 
 FORMAT_VERSION = 2
 MAX_NAME = 80
@@ -91,6 +93,12 @@ class Model:
     lookback: Annotated[int, Field(ge=1, le=MAX_LOOKBACK)] | None
     choices: Choices
     baseline: Baseline
+    forecast: ForecastModel | None = None
+    """Where one is a feature, or was asked for."""
+
+    @property
+    def uses_forecast(self) -> bool:
+        return self.forecast is not None and any(feature in FORECAST_FEATURES for feature in self.features)
 
     @property
     def features(self) -> tuple[str, ...]:

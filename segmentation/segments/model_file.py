@@ -13,6 +13,7 @@ from segmentation.intake.digests import from_version_1
 from segmentation.segments.labelling import RESERVED
 from segmentation.segments.model import FORMAT_VERSION, Model
 from segmentation.shop.choices import MANY_COLUMN_ROLES, ROLES
+from segmentation.shop.features import EXPECTED_SPEND, FORECAST_FEATURES
 
 MAX_BYTES = 5 * 10**6
 _FORMAT = TypeAdapter(Model)
@@ -79,6 +80,9 @@ def _faults(model: Model) -> Iterator[str]:
             yield f"the column role {quoted(role)} is not valid"
     if "date" in roles and "customer" not in roles:
         yield "it has no column for the customer"
+    forecast, wanted = model.forecast, {*features} & {*FORECAST_FEATURES} if "date" in roles else set()
+    if (wanted and not forecast) or (EXPECTED_SPEND in wanted and forecast and not forecast.spending):
+        yield "it lacks the forecast that its features need"
     if len(baseline.shares) != len(model.segments) or abs(sum(baseline.shares) - 1) > 0.01:
         yield "the baseline must have one share for each segment, and they must add up"
     if tuple(each.feature for each in baseline.distributions) != features:

@@ -1,7 +1,7 @@
 """Customers as scaled points, and the sweep over K on them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -12,11 +12,13 @@ from segmentation.clustering.suggested_k import Suggestion, suggest
 from segmentation.common import progress
 from segmentation.common.formatting import count, listed, number, quoted
 from segmentation.errors import SegmentationError
+from segmentation.forecast.model import HORIZON, ForecastModel
+from segmentation.forecast.outlook import features_of, with_features
 from segmentation.segments.profiles import Profile, habits, profile, shop_gap
 from segmentation.segments.scaling import SCALINGS, Scale, Scaling, Values, fit_scale
 from segmentation.shop import features
 from segmentation.shop.customers import Customers
-from segmentation.shop.features import RECENCY, RFM
+from segmentation.shop.features import FORECAST_FEATURES, RECENCY, RFM
 from segmentation.shop.vocabulary import squash
 
 MAX_K = 10
@@ -31,6 +33,8 @@ class Points:
     rows: NDArray[np.intp]
     """The rows of `data.table` that can be placed. `scaled` has a row for each."""
     scaled: Values
+    forecast: ForecastModel | None = None
+    """The one behind the features that look ahead."""
 
     @property
     def features(self) -> tuple[str, ...]:
@@ -89,6 +93,10 @@ def default_features(data: Customers) -> tuple[str, ...]:
     return tuple(rfm if len(rfm) >= 2 or (rfm and data.from_orders) else varied[:MAX_FEATURES])
 
 
+def offered_features(data: Customers) -> tuple[str, ...]:
+    return tuple(dict.fromkeys((*data.features, *features_of(data))))
+
+
 def find_features(data: Customers, wanted: Sequence[str]) -> tuple[str, ...]:
     """The features that the analyst means, by our name, its label or the file's header, in the data's order."""
     known = {squash(features.label(feature)): feature for feature in data.features}
@@ -105,10 +113,17 @@ def find_features(data: Customers, wanted: Sequence[str]) -> tuple[str, ...]:
     return tuple(feature for feature in data.features if feature in found.values())
 
 
-def to_points(data: Customers, chosen: Sequence[str] | None = None, scaling: Scaling = "log") -> Points:
-    """Scale the chosen features by their own spread."""
+def looks_ahead(chosen: Sequence[str] | None) -> bool:
+    return not {*map(squash, chosen or ())}.isdisjoint(map(squash, FORECAST_FEATURES))
+
+
+def to_points(
+    data: Customers, chosen: Sequence[str] | None = None, scaling: Scaling = "log", horizon: int = HORIZON
+) -> Points:
+    """Scale the chosen features by their own spread. The forecast's are worked out here, if they are chosen."""
     if scaling not in SCALINGS:
         raise SegmentationError(f"The scaling must be {listed(SCALINGS, 'or')}, not {quoted(scaling)}.")
+    data, forecast = with_features(data, horizon) if data.orders and looks_ahead(chosen) else (data, None)
     chosen = default_features(data) if chosen is None else find_features(data, chosen)
     rows, columns = _placeable(data, chosen)
     for feature, values in zip(chosen, columns, strict=True):
@@ -118,7 +133,7 @@ def to_points(data: Customers, chosen: Sequence[str] | None = None, scaling: Sca
                 "tell them apart. Pick other features."
             )
     scales = tuple(fit_scale(feature, values, scaling) for feature, values in zip(chosen, columns, strict=True))
-    return _points(data, scaling, scales, rows, columns)
+    return replace(_points(data, scaling, scales, rows, columns), forecast=forecast)
 
 
 def to_frozen_points(data: Customers, scaling: Scaling, scales: tuple[Scale, ...]) -> Points:

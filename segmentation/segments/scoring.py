@@ -6,6 +6,7 @@ from datetime import date
 from segmentation.common.formatting import SIGNS, count, listed, quoted
 from segmentation.errors import Question, SegmentationError, Unmapped
 from segmentation.intake import filter_reading
+from segmentation.forecast.outlook import with_features
 from segmentation.intake.customer_table import CustomerTable
 from segmentation.intake.files.opening import Data, read
 from segmentation.intake.files.text_table import TextTable
@@ -99,7 +100,8 @@ def customers_like(model: Model, reading: Reading, as_of: date | None) -> Custom
     source = reading.source
     data = source.customers(as_of, model.lookback if isinstance(source, History) else None)
     known = {_key(feature): feature for feature in reversed(data.features)}
-    found = {feature: feature if feature in data.features else known.get(_key(feature)) for feature in model.features}
+    ahead = features.FORECAST_FEATURES if data.orders and model.forecast else ()  # `place` works these out
+    found = {f: f if f in (*data.features, *ahead) else known.get(_key(f)) for f in model.features}
     if missing := [quoted(features.label(feature)) for feature, column in found.items() if not column]:
         raise Unmapped(
             f"The model needs {listed(missing)}, and the data has no such numeric column. It has "
@@ -111,6 +113,8 @@ def customers_like(model: Model, reading: Reading, as_of: date | None) -> Custom
 
 def place(model: Model, data: Customers, mismatches: tuple[str, ...] = ()) -> Segmentation:
     """Nothing is fitted: the scaler, the centres and the names are the model's."""
+    if data.orders and model.forecast and model.uses_forecast:
+        data = with_features(data, model.forecast)[0]
     return fitting.apply(model, points.to_frozen_points(data, model.scaling, model.scales), mismatches)
 
 

@@ -182,6 +182,15 @@ class Action:
 
 
 @dataclass(frozen=True)
+class Offer:
+    """Other features to segment on, which the page takes in one click."""
+
+    reason: str
+    label: str
+    features: tuple[str, ...]
+
+
+@dataclass(frozen=True)
 class Section:
     """An analysis that the data cannot support raises a `SegmentationError` of one line in place of returning this."""
 
@@ -203,6 +212,7 @@ class Section:
     files: Mapping[str, Callable[[], pd.DataFrame]] = field(default_factory=dict)
     """`{"cohorts": make}` is `cohorts.csv` in the analysis's export, and a sheet of the workbook."""
     actions: Sequence[Action] = ()
+    offer: Offer | None = None
 
     def table(self, name: str) -> pd.DataFrame:
         """One of its `files`."""

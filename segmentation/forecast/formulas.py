@@ -10,6 +10,7 @@ from segmentation.shop.features import CHANCE, EXPECTED_SPEND, OVERDUE
 from segmentation.shop.rhythm import FEWEST_DAYS, USUAL_GAPS
 
 YEAR = 365
+SPENT_LAST_YEAR, USUAL_GAP = "spent_last_year", "usual_gap"
 
 
 def habits_sql(rows: str, as_of: str) -> str:
@@ -57,3 +58,13 @@ def figures_sql(model: ForecastModel, habits: str) -> str:
                 ) AS rates
             ) AS staying
         ) AS buying"""
+
+
+def beside_sql(customers: str, model: ForecastModel, habits: str) -> str:
+    """The table `customers` with the forecast's columns. Someone with refunds only is expected to do nothing."""
+    numbers = [CHANCE, *([EXPECTED_SPEND, SPENT_LAST_YEAR] if model.spending else [])]
+    return f"""
+        SELECT own.*, {", ".join(f"COALESCE(ahead.{column}, 0) AS {column}" for column in numbers)},
+            COALESCE(ahead.{OVERDUE}, 'no') AS {OVERDUE}
+        FROM {customers} AS own LEFT JOIN ({figures_sql(model, habits)}) AS ahead
+            ON own.customer_id = ahead.customer_id"""

@@ -14,14 +14,13 @@ import pyarrow.compute as pc
 from segmentation.common import progress
 from segmentation.common.database import Database, literal
 from segmentation.errors import SegmentationError
-from segmentation.forecast.formulas import figures_sql, habits_sql
+from segmentation.forecast.formulas import SPENT_LAST_YEAR, USUAL_GAP, figures_sql, habits_sql
 from segmentation.forecast.model import ForecastModel, check_horizon
 from segmentation.forecast.panel import MOST_CUSTOMERS, Panel, check_enough
 from segmentation.shop.customers import Customers
 from segmentation.shop.features import CHANCE, EXPECTED_SPEND, MONETARY, OVERDUE, RECENCY, TENURE
 from segmentation.shop.orders import Orders
 
-SPENT_LAST_YEAR, USUAL_GAP = "spent_last_year", "usual_gap"
 _MOST_KEPT = 3
 
 
@@ -63,7 +62,7 @@ def features_of(data: Customers) -> tuple[str, ...]:
 
 
 def outlook_of(data: Customers, by: int | ForecastModel) -> Outlook:
-    """`by` is the horizon of a new forecast, or a saved one. A new one learns from customers who are filtered out too."""
+    """`by` is a saved forecast, or the horizon of a new one, which learns from all the orders that count."""
     orders, as_of = data.history("A forecast")
     if not isinstance(by, ForecastModel):
         check_horizon(by)

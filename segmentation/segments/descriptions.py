@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import combinations
 
 from segmentation.segments.standing import GAP, YEAR, Standing
-from segmentation.shop.features import FREQUENCY, MONETARY, RECENCY, RFM, plain
+from segmentation.shop.features import FORECAST_FEATURES, FREQUENCY, MONETARY, RECENCY, RFM, plain
 
 _STANDS_OUT, _FAR_OUT = 0.5, 1.25  # standard deviations from the mean
 _MANY_TIMES = 3
@@ -45,7 +45,8 @@ def still_true(name: str, standings: Sequence[Standing]) -> bool:
     """Whether each claim in a description holds in one of the standings. A middling word or a rank claims nothing."""
     held = {_words(each, f) for each in standings for f in (*each.apart, *RFM)}
     claims = {"recent", "quiet", "lapsed", "higher spend", "lower spend", _ONE_TIME, "frequent buyers"}
-    claims |= {f"{side} {plain(f)}" for f in standings[0].apart if f not in RFM for side in ("high", "low")}
+    sides = ("high", "low", "higher", "lower")
+    claims |= {f"{side} {plain(f)}" for f in standings[0].apart if f not in RFM for side in sides}
     parts = name.replace(f" {_ONE_TIME}", f", {_ONE_TIME}").split(", ")
     said = {part.casefold().removeprefix("very ").removeprefix("long ").removeprefix("much ") for part in parts}
     return said & {claim.casefold() for claim in claims} <= {word.casefold() for word in held}
@@ -123,4 +124,6 @@ def trait(standing: Standing, feature: str, *, finely: bool = False) -> str:
     apart, beyond = standing.apart[feature], standing.median(feature) - standing.usual(feature)
     if abs(apart) < _STANDS_OUT or apart * beyond < 0:
         return f"average {plain(feature)}"
-    return f"{'very ' if finely and abs(apart) > _FAR_OUT else ''}{'high' if apart > 0 else 'low'} {plain(feature)}"
+    # The best chance in a shop may still be a poor one.
+    far, high, low = ("much ", "higher", "lower") if feature in FORECAST_FEATURES else ("very ", "high", "low")
+    return f"{far if finely and abs(apart) > _FAR_OUT else ''}{high if apart > 0 else low} {plain(feature)}"

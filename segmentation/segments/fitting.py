@@ -14,7 +14,7 @@ from segmentation import clustering
 from segmentation.common.formatting import count
 from segmentation.errors import SegmentationError
 from segmentation.forecast.model import HORIZON
-from segmentation.forecast.outlook import Outlook, outlook_of
+from segmentation.forecast.outlook import Outlook, features_of, outlook_of
 from segmentation.intake.digests import conceal
 from segmentation.intake.files.opening import Data
 from segmentation.segments import advice, colours, labelling
@@ -102,6 +102,15 @@ class Segmentation(Totals):
     def mismatches(self) -> tuple[str, ...]:
         origin = (self.frozen or self).origin
         return origin.mismatches if isinstance(origin, Frozen) else ()
+
+    @property
+    def can_forecast(self) -> bool:
+        """At a glance, with nothing worked out."""
+        return bool(self.data.orders and (self.model.uses_forecast or features_of(self.data)))
+
+    @property
+    def days_ahead(self) -> int:
+        return self.model.forecast.horizon if self.model.forecast and self.model.uses_forecast else self.horizon
 
     @property
     def outlook(self) -> Outlook:

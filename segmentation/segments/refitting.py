@@ -24,8 +24,11 @@ def refit(frozen: Segmentation) -> Segmentation:
     if frozen.state != "frozen":
         raise SegmentationError("These segments were just fitted. Score data with a saved model, then refit that.")
     model = frozen.model
-    swept = points.sweep(points.to_points(frozen.data, model.features, model.scaling))
-    return replace(keep_names(frozen, fitting.fit(swept, frozen.k)), project=frozen.project)
+    horizon = frozen.days_ahead
+    swept = points.sweep(points.to_points(frozen.data, model.features, model.scaling, horizon))
+    named = keep_names(frozen, fitting.fit(swept, frozen.k))
+    refitted = replace(named, horizon=horizon, against=frozen.against, project=frozen.project)
+    return refitted.with_forecast() if frozen.lists_forecast else refitted
 
 
 def keep_names(frozen: Segmentation, fitted: Segmentation) -> Segmentation:

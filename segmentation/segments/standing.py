@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from segmentation.segments.profiles import LATE, NEW_FOR_DAYS, NEWCOMER, ONCE, REPEAT, Profile
-from segmentation.shop.features import FREQUENCY, MONETARY, ORDER_FEATURES, RECENCY
+from segmentation.shop.features import FORECAST_FEATURES, FREQUENCY, MONETARY, ORDER_FEATURES, RECENCY
 
 LATELY_DAYS, LONG_AGO_DAYS, YEAR = 30, 180, 365
 MOST = 0.6
@@ -41,7 +41,7 @@ class Standing:
 
     @property
     def by_purchases(self) -> bool:
-        return any(feature in ORDER_FEATURES for feature in self.apart)
+        return any(feature in (*ORDER_FEATURES, *FORECAST_FEATURES) for feature in self.apart)
 
     @property
     def top_spender(self) -> bool:
@@ -118,7 +118,7 @@ class Standing:
     def longest_away(self) -> bool:
         days, shortest = self.median(RECENCY), min((each.median(RECENCY) for each in self._all(RECENCY)), default=0)
         beyond = days >= self.longest_silence and self.above_usual(RECENCY) and days >= GAP * shortest
-        return RECENCY in self.apart and self.away and beyond
+        return not self.apart.keys().isdisjoint((RECENCY, *FORECAST_FEATURES)) and self.away and beyond
 
     @property
     def _on_rhythm(self) -> bool:

@@ -1,6 +1,6 @@
 """The one door to a shop's history. Analyses ask here, and never read intake's tables."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cached_property
 from typing import Literal
@@ -34,6 +34,7 @@ class Orders:
     profit_from: Literal["profit", "cost", "order"] | None = None
     """Whether lines state their profit or their cost, or only the whole order does."""
     where: Filters = ()
+    table: str = "marked"
 
     @property
     def details(self) -> dict[str, str]:
@@ -45,7 +46,7 @@ class Orders:
 
     def customers_sql(self, as_of: date, lookback: int | None = None) -> str:
         """Each customer's figures, seeing only the orders up to a day. Filters go by the figures of that day."""
-        everyone = rfm_sql(self.order_ids, literal(as_of), lookback, profit=self.has_profit)
+        everyone = rfm_sql(self.order_ids, literal(as_of), lookback, self.table, profit=self.has_profit)
         return keeping_sql(everyone, self.where, literal(as_of))
 
     def between_sql(self, after: date | None, until: date) -> str:
@@ -54,7 +55,7 @@ class Orders:
         Each has `customer`, `day`, `net` money, `profit` or NULL, whether it is a `purchase` or a refund, and an
         `order_key` that tells one customer's orders apart.
         """
-        return f"SELECT {self._row} FROM marked WHERE reason IS NULL AND {_within(after, until)}"
+        return f"SELECT {self._row} FROM {self.table} WHERE reason IS NULL AND {_within(after, until)}"
 
     def lines_sql(self, after: date | None, until: date) -> str:
         """The same rows with their `details`, and with an order's total shared out over its lines."""
@@ -63,6 +64,25 @@ class Orders:
     def frame(self, sql: str) -> pd.DataFrame:
         """Run a query that is built on the ones above."""
         return self.database.frame(sql)
+
+    @cached_property
+    def condensed(self) -> "Orders":
+        """Orders that give the same figures many times faster, for winding back to many days. They have no details.
+
+        Customers become numbers, in order. Each order becomes one row, so that orders need no distinct count.
+        """
+        shared, summed = self.order_ids == "shared", self.order_ids != "unique"
+        sums = [f"sum({c}) AS {c}" if summed else c for c in ("net", *["profit"] * self.has_profit)]
+        self.database.run(
+            f"""CREATE TABLE IF NOT EXISTS condensed AS
+            SELECT hash(customer) AS customer, day, {f"hash({_ORDER_KEYS['shared']})" if shared else "0"} AS order_id,
+                CAST(CASE WHEN amount >= 0 THEN 0 WHEN amount < 0 THEN -1 END AS TINYINT) AS amount,
+                CAST(NULL AS BOOLEAN) AS reason, 0 AS line, {", ".join(sums)}
+            FROM marked WHERE reason IS NULL {"GROUP BY 1, 2, 3, 4" if summed else ""} ORDER BY 1"""
+        )
+        spans_days = "SELECT 1 FROM condensed WHERE amount = 0 GROUP BY customer, order_id HAVING count(*) > 1 LIMIT 1"
+        order_ids: OrderIds = "shared" if shared and self.database.rows(spans_days) else "unique"
+        return replace(self, table="condensed", order_ids=order_ids, products={}, categories={}, totals="line")
 
     @cached_property
     def varying(self) -> frozenset[str]:

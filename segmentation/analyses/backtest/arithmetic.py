@@ -1,6 +1,7 @@
 """Would these segments, drawn 90 days earlier, have told who went on to spend?"""
 
 import math
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
@@ -16,13 +17,15 @@ from segmentation.errors import SegmentationError
 from segmentation.segments import fitting
 from segmentation.segments.fitting import Segmentation
 from segmentation.segments.points import Sweep, to_points
-from segmentation.segments.scaling import Values
-from segmentation.shop.features import FREQUENCY, MONETARY, RECENCY
+from segmentation.segments.scaling import Scaling, Values
+from segmentation.shop.customers import Customers
+from segmentation.shop.features import EXPECTED_SPEND, FORECAST_FEATURES, FREQUENCY, MONETARY, RECENCY, RFM
 from segmentation.shop.orders import BY_VALUE
 
 DAYS = 90
 FEWEST_CUSTOMERS = 30
 _WEAKEST_SIGNAL = 0.1
+_RIVALS = ((EXPECTED_SPEND,), FORECAST_FEATURES, RFM)
 
 
 @dataclass(frozen=True)
@@ -40,19 +43,31 @@ class Group:
 class Backtest:
     cutoff: date
     segments: tuple[Group, ...]
-    """Highest RFM score at the cut-off first, never ordered by the outcome."""
+    """Highest RFM score or expected spend at the cut-off first, never ordered by the outcome."""
     score_groups: tuple[Group, ...]
     gini: float
     rfm_score_gini: float
     chance: float
     """A Gini that groups drawn by lot could reach, or that is too small to be of use."""
     currency: str | None
+    better_features: tuple[str, ...] = ()
+    """Where the RFM score did better: features that, with the log scaling and the same K, would have beaten it."""
+
+    @property
+    def has_signal(self) -> bool:
+        return max(self.gini, self.rfm_score_gini) >= self.chance
+
+    @property
+    def is_tie(self) -> bool:
+        return abs(self.gini - self.rfm_score_gini) < self.chance / 3
 
 
 def backtest(result: Segmentation) -> Backtest:
     """Fit the same features, scaling and K on the orders up to the cut-off, and look at what followed."""
     data = result.data
     history, as_of = data.history("A back-test")
+    if MONETARY not in data.features:
+        raise SegmentationError("A back-test compares what customers spent, and these orders have no amounts.")
     end = min(as_of, history.last_day)
     if (span := (end - history.first_day).days) < 2 * DAYS:
         raise SegmentationError(
@@ -76,41 +91,50 @@ def backtest(result: Segmentation) -> Backtest:
             f"and {int(later[1].sum()):,} of them bought again. It needs {FEWEST_CUSTOMERS}, and some repeat orders."
         )
     progress.step("Segmenting as of the cut-off", 0.7)
-    earlier = _fit_like(result, table, cutoff)
-    score = rfm_score(table)
-    ranked = sorted(range(earlier.k), key=lambda i: -score[earlier.assigned == i].mean())
-    names: dict[str, str] = {segment.kind: segment.name for segment in result.model.segments if segment.kind}
-    segments = [
-        _group(names.get(segment.kind or "", segment.name), segment.colour, earlier.assigned == i, *later)
-        for i, segment in ((i, earlier.model.segments[i]) for i in ranked)
-    ]
-    bands = cut(score, result.k)
-    scored = [
-        _group(_score_range(score[bands == band]), None, bands == band, *later) for band in np.unique(bands)[::-1]
-    ]
-    # Under no link at all, the Gini's standard deviation is about the spend's relative spread over sqrt(3n).
-    luck = 2 * later[0].std() / later[0].mean() / math.sqrt(3 * len(table))
-    return Backtest(
-        cutoff,
-        tuple(segments),
-        tuple(scored),
-        gini(segments),
-        gini(scored),
-        max(_WEAKEST_SIGNAL, float(luck)),
-        data.currency,
-    )
-
-
-def _fit_like(result: Segmentation, table: pd.DataFrame, cutoff: date) -> Segmentation:
+    then, score = replace(data, table=table, as_of=cutoff), rfm_score(table)
     try:
-        points = to_points(replace(result.data, table=table, as_of=cutoff), result.model.features, result.model.scaling)
-        fits = clustering.sweep(points.scaled, [1, result.k])
-        return fitting.fit(Sweep(points, fits, Suggestion(result.k, None, None, False)), result.k)
+        segments = _segments(result, then, result.model.features, result.model.scaling, score, later)
     except SegmentationError:
         raise SegmentationError(
-            f"{DAYS} days before the end, the customers were too alike on these features for {result.k} segments, "
-            "so there is no back-test. Try a smaller K, or export a longer period."
+            f"{DAYS} days before the end, these features could not have made {result.k} segments, so there is no "
+            "back-test. Try a smaller K, or export a longer period."
         ) from None
+    bands = cut(score, result.k)
+    scored = tuple(
+        _group(_score_range(score[bands == band]), None, bands == band, *later) for band in np.unique(bands)[::-1]
+    )
+    tested = Backtest(cutoff, segments, scored, gini(segments), gini(scored), gini_by_luck(later[0]), data.currency)
+    if not tested.has_signal or tested.is_tie or tested.gini > tested.rfm_score_gini:
+        return tested
+    progress.step("Trying other features", 0.85)
+    rivals: dict[tuple[str, ...], float] = {(): tested.rfm_score_gini}
+    for features in _RIVALS:
+        with suppress(SegmentationError):
+            rivals[features] = gini(_segments(result, then, features, "log", score, later))
+    return replace(tested, better_features=max(rivals, key=rivals.__getitem__))
+
+
+def _segments(
+    result: Segmentation,
+    then: Customers,
+    features: tuple[str, ...],
+    scaling: Scaling,
+    score: NDArray[np.int_],
+    later: tuple[Values, NDArray[np.bool_]],
+) -> tuple[Group, ...]:
+    """A forecast among the features is fitted as of the cut-off too, and then puts the segments in order."""
+    points = to_points(then, features, scaling, result.days_ahead)
+    fits = clustering.sweep(points.scaled, [1, result.k])
+    earlier = fitting.fit(Sweep(points, fits, Suggestion(result.k, None, None, False)), result.k)
+    promise = earlier.data.table[EXPECTED_SPEND].to_numpy() if points.forecast else score
+    names: dict[str, str] = {segment.kind: segment.name for segment in result.model.segments if segment.kind}
+    ranked = sorted(enumerate(earlier.model.segments), key=lambda each: -promise[earlier.labels == each[0]].mean())
+    return tuple(_group(names.get(s.kind or "", s.name), s.colour, earlier.labels == i, *later) for i, s in ranked)
+
+
+def gini_by_luck(spend: Values) -> float:
+    """Under no link at all, the Gini's standard deviation is about the spend's relative spread over sqrt(3n)."""
+    return max(_WEAKEST_SIGNAL, float(2 * spend.std() / spend.mean() / math.sqrt(3 * len(spend))))
 
 
 def rfm_score(table: pd.DataFrame) -> NDArray[np.int_]:

@@ -7,9 +7,10 @@ import numpy as np
 
 from segmentation.analyses.backtest.arithmetic import DAYS, Backtest, Group, backtest, gains
 from segmentation.common.charts import INK
-from segmentation.common.formatting import day, money, percent, percents
-from segmentation.common.sections import SHARE, Cell, Lines, Section, Series, Table
+from segmentation.common.formatting import day, listed, money, percent, percents
+from segmentation.common.sections import SHARE, Cell, Lines, Offer, Section, Series, Table
 from segmentation.segments.fitting import Segmentation
+from segmentation.shop.features import plain
 
 
 def section(result: Segmentation, tested: Backtest | None = None) -> Section:
@@ -17,7 +18,7 @@ def section(result: Segmentation, tested: Backtest | None = None) -> Section:
     return Section(
         _finding(tested),
         lead=f"We drew the segments as of {day(tested.cutoff)}, from earlier orders only, and watched what followed."
-        + (" Use them to describe customers, not to forecast." if _no_signal(tested) else ""),
+        + (" Use them to describe customers, not to forecast." if not tested.has_signal else ""),
         exhibits=[
             _curves(tested),
             _table(f"The next {DAYS} days, by segment", "Segment then", tested.segments, tested),
@@ -27,24 +28,30 @@ def section(result: Segmentation, tested: Backtest | None = None) -> Section:
         "curve runs, the better its groups told who would spend. The Gini puts that in one figure, from 0 (no better "
         f"than a random pick) to 1: {tested.gini:.2f} for the segments, and {tested.rfm_score_gini:.2f} for the score. "
         "The segments were drawn afresh, so their names may differ from today's.",
+        offer=_offer(tested.better_features),
         summary={"verdict": verdict(tested), **asdict(tested), "cutoff": tested.cutoff.isoformat()},
     )
 
 
 def verdict(tested: Backtest) -> str:
     """The finding with its figures, for the command line."""
-    return f"{_finding(tested)} Gini: {tested.gini:.2f} for the segments, {tested.rfm_score_gini:.2f} for the score."
+    said = f"{_finding(tested)} Gini: {tested.gini:.2f} for the segments, {tested.rfm_score_gini:.2f} for the score."
+    better = ",".join(tested.better_features)
+    return said + (f" --features {better} --scaling log would have beaten it." if better else "")
 
 
-def _no_signal(tested: Backtest) -> bool:
-    return max(tested.gini, tested.rfm_score_gini) < tested.chance
+def _offer(better: tuple[str, ...]) -> Offer | None:
+    if not better:
+        return None
+    features = listed([plain(feature) for feature in better])
+    return Offer(f"Segments drawn on {features} would have beaten the score.", f"Segment on {features}", better)
 
 
 def _finding(tested: Backtest) -> str:
     lead, what = tested.gini - tested.rfm_score_gini, f"the next {DAYS} days' spending"
-    if _no_signal(tested):
+    if not tested.has_signal:
         return f"Neither the segments nor the usual RFM score predicted {what}."
-    if abs(lead) < tested.chance / 3:
+    if tested.is_tie:
         return f"The segments predicted {what} about as well as the usual RFM score."
     if lead > 0:
         return f"The segments predicted {what} better than the usual RFM score."

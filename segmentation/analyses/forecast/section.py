@@ -7,7 +7,8 @@ from segmentation.analyses.forecast.trial import Trial, trial
 from segmentation.analyses.forecast.wording import Expected, about
 from segmentation.common.formatting import count, day, money, percent
 from segmentation.common.sections import NUMBER, Action, Bars, Cell, KeyFigure, Section, Series, Table, Unit
-from segmentation.forecast.outlook import SPENT_LAST_YEAR, USUAL_GAP, outlook_of
+from segmentation.forecast.formulas import SPENT_LAST_YEAR, USUAL_GAP
+from segmentation.forecast.outlook import outlook_of
 from segmentation.segments.fitting import Segmentation
 from segmentation.segments.labelling import NOT_SEGMENTED
 from segmentation.shop.conditions import Group, compare

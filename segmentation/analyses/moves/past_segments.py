@@ -13,6 +13,7 @@ from segmentation.common import formatting, progress
 from segmentation.common.database import literal
 from segmentation.common.formatting import quoted
 from segmentation.errors import SegmentationError
+from segmentation.forecast.formulas import beside_sql, habits_sql
 from segmentation.intake.files.opening import Data, read
 from segmentation.intake.identity import customer_sql
 from segmentation.intake.values.cells import ParsedCells
@@ -106,9 +107,10 @@ def on_day(result: Segmentation, day: date) -> Earlier:
             f"day before {formatting.day(as_of)}. Pick another."
         )
     progress.step(f"Adding up orders to {formatting.day(day)}", 0.3)
-    table = history.database.frame(history.customers_sql(day, result.data.lookback))
-    labels, placed = np.full(len(table), result.k, np.int8), table[RECENCY].notna().to_numpy()
-    labels[placed] = result.model.assign(table.loc[placed, list(result.model.features)])
+    table = history.frame(_customers_sql(result, history, day))
+    features = table[[RECENCY, *(f for f in result.model.features if f != RECENCY)]]
+    labels, placed = np.full(len(table), result.k, np.int8), features.notna().all(axis=1).to_numpy()
+    labels[placed] = result.model.assign(features[placed])
     names = [*result.model.names, NOT_SEGMENTED]
     return Earlier(pd.Index(table["customer_id"]), labels, names, table[MONETARY].to_numpy(), day=day)
 
@@ -136,38 +138,26 @@ def sizes_by_month(result: Segmentation, months: int = 12) -> pd.DataFrame:
     if len(ends) == 1:
         raise SegmentationError("All the orders fall in one month. Open a longer history to see months side by side.")
     progress.step("Sorting the orders", 0.05)
-    order_ids, sizes = _condense(history), []
+    condensed, sizes = history.condensed, []
     for done, end in enumerate(ends[:-1]):
         progress.step(f"Placing customers as of {formatting.day(end)}", (done + 2) / (len(ends) + 1))
-        query = rfm_sql(order_ids, literal(end), result.data.lookback, "condensed")
-        query = keeping_sql(query, history.where, literal(end))
-        sizes.append(_sizes(history, result.model, query))
+        sizes.append(_sizes(history, result.model, _customers_sql(result, condensed, end)))
     sizes.append([profile.customers for profile in result.profiles])
     return pd.DataFrame(sizes, pd.Index(ends, name="as_of"), result.model.names)
 
 
 def _sizes(history: Orders, model: Model, query: str) -> list[int]:
-    table = history.database.frame(f"SELECT {', '.join(model.features)} FROM ({query}) WHERE {RECENCY} NOTNULL")
+    table = history.frame(f"SELECT {', '.join(model.features)} FROM ({query}) WHERE {RECENCY} NOTNULL").dropna()
     return np.bincount(model.assign(table), minlength=len(model.segments)).tolist()
 
 
-def _condense(history: Orders) -> OrderIds:
-    """Make the table `condensed`, which gives the features that `marked` gives, many times faster.
-
-    Customers become numbers, in order. Each order becomes one row, so that orders need no distinct count.
-    """
-    shared = history.order_ids == "shared"
-    key = "hash(order_id, CASE WHEN order_id IS NULL THEN line END)" if shared else "0"
-    summed = history.order_ids != "unique"
-    history.database.run(
-        f"""CREATE TABLE IF NOT EXISTS condensed AS
-        SELECT hash(customer) AS customer, day, {key} AS order_id, CAST(NULL AS BOOLEAN) AS reason,
-            CAST(CASE WHEN amount >= 0 THEN 0 WHEN amount < 0 THEN -1 END AS TINYINT) AS amount,
-            {f"CAST(sum(net) AS {MONEY_TYPE})" if summed else "net"} AS net
-        FROM marked WHERE reason IS NULL {"GROUP BY 1, 2, 3, 5" if summed else ""} ORDER BY 1"""
-    )
-    spans_days = "SELECT 1 FROM condensed WHERE amount = 0 GROUP BY customer, order_id HAVING count(*) > 1 LIMIT 1"
-    return "shared" if shared and history.database.rows(spans_days) else "unique"
+def _customers_sql(result: Segmentation, history: Orders, day: date) -> str:
+    """The model's features as they would have been scored on that day."""
+    customers, model = history.customers_sql(day, result.data.lookback), result.model
+    if not (model.forecast and model.uses_forecast):
+        return customers
+    habits = habits_sql(history.between_sql(None, day), literal(day))
+    return beside_sql(f"({customers})", model.forecast, f"({habits})")
 
 
 def _history(result: Segmentation) -> tuple[Orders, date]:

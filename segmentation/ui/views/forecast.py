@@ -1,0 +1,40 @@
+"""What today's customers should do next, who is overdue, and how the forecast did in its test."""
+
+from typing import Any
+
+from dash import Output, html
+
+from segmentation.forecast.model import LONGEST, SHORTEST
+from segmentation.ui import components as ui
+from segmentation.ui import sections
+from segmentation.ui.page import Page
+from segmentation.ui.workspace import Workspace
+
+TAB, TITLE = "forecast", "Forecast"
+HORIZON, TRUST = "forecast-horizon", "forecast-trust"
+_SPANS = (SHORTEST, 60, 90, 180, LONGEST)
+
+
+def layout() -> list[Any]:
+    ahead, trust = sections.areas(TAB)
+    heading = html.H2("Can this be trusted?", className="question")
+    return [html.Div(id=HORIZON, className="buttons"), ahead, html.Div([heading, trust], id=TRUST, hidden=True)]
+
+
+def register(page: Page) -> None:
+    @page.draw(TAB, Output(HORIZON, "children"), Output(TRUST, "hidden"))
+    def draw(workspace: Workspace) -> tuple[list[Any], bool]:
+        result = workspace.on_screen().result
+        if not result.can_forecast:
+            return [], True
+        days = result.days_ahead
+        if result.state == "frozen" and result.model.uses_forecast:
+            return [html.Span(f"The frozen model looks {days} days ahead.", className="hint")], False
+        spans = [
+            ui.button(f"{span} days", "horizon", str(span), "chosen" * (span == days), **_pressed(span == days))
+            for span in _SPANS
+        ]
+        return [html.Span("Look ahead", className="hint"), *spans, _other(days)], False
+
+    page.on_change("horizon")(lambda workspace, days: workspace.change(horizon=days))
+    page.on_change("horizon-typed")(lambda workspace, days: days and workspace.change(horizon=days))

@@ -11,6 +11,7 @@ from typing import Literal
 
 from segmentation.analyses.moves import migration
 from segmentation.intake.announcing import announce
+from segmentation.errors import SegmentationError
 from segmentation.intake.files.opening import Data
 from segmentation.project import running
 from segmentation.project.keywords import Names, to_day
@@ -30,6 +31,8 @@ def segment(
     scaling: Scaling = "log",
     as_of: date | str | None = None,
     lookback: int | None = None,
+    forecast: bool = False,
+    horizon: int | None = None,
     columns: Mapping[str, Names | None] | None = None,
     accept: bool = False,
     confirm: Names = (),
@@ -71,6 +74,8 @@ def score(
     data: Data,
     *,
     as_of: date | str | None = None,
+    forecast: bool = False,
+    horizon: int | None = None,
     columns: Mapping[str, Names | None] | None = None,
     accept: bool = False,
     confirm: Names = (),
@@ -103,6 +108,11 @@ def score(
     <Segmentation: VIP 60, Regular 80, Dormant 60>
     """
     model = model if isinstance(model, Model) else load_model(model)
+    if model.forecast and model.uses_forecast and horizon not in (None, model.forecast.horizon):
+        raise SegmentationError(
+            f"This model's segments rest on a forecast of {model.forecast.horizon} days. Leave the horizon out, "
+            "or fit a new model."
+        )
     return _result_of(Project.of(**locals()))
 
 

@@ -33,6 +33,10 @@ def _answer(option: str, text: str) -> Callable[[Command], Command]:
 
 
 as_of = click.option("--as-of", metavar="DATE", help="Count recency up to this day. Default: the latest order.")
+forecast = _options(
+    click.option("--forecast", is_flag=True, help="Add each customer's chance to order, expected spend and overdue."),
+    click.option("--horizon", type=int, metavar="DAYS", help="Forecast this far ahead, 30 to 365. Default: 90."),
+)
 settings = _options(
     click.option("--k", type=int, help="Number of segments, 2 to 10. Default: the suggested one."),
     click.option("--features", metavar="A,B", callback=_names, help="Default: recency, frequency and monetary."),

@@ -16,6 +16,7 @@ from segmentation.errors import SegmentationError
 @click.argument("files", nargs=-1, required=True, metavar="FILE...")
 @options.out
 @options.settings
+@options.forecast
 @options.exports
 @options.meaning
 @options.spelling
@@ -43,6 +44,7 @@ def fit(files: tuple[str, ...], out: str, export: list[str], backtest: bool, **g
 @click.argument("files", nargs=-1, required=True, metavar="FILE...")
 @options.out
 @options.as_of
+@options.forecast
 @click.option("--previous", metavar="CUSTOMERS_CSV", help="Write moves.csv: who moved since this earlier list.")
 @click.option("--since", metavar="DATE", help="Write moves.csv: who moved since this day of the order history.")
 @click.option("--refit", is_flag=True, help="Fit new centres, and keep the names that are still true.")

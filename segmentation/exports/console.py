@@ -3,9 +3,11 @@
 import json
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
+from segmentation.analyses.drift import wording as drift_wording
 from segmentation.analyses.drift.checks import Drift
-from segmentation.analyses.moves import change_wording
+from segmentation.analyses.moves import wording as move_wording
 from segmentation.analyses.moves.migration import Changes
 from segmentation.analyses.overview import wording
 from segmentation.common.formatting import listed
@@ -23,14 +25,19 @@ def report(result: Segmentation, files: Sequence[Path], more: Sequence[str] = ()
         segment_table(result),
         [wording.verdict(result.swept), wording.evidence(result.swept)]
         if result.swept and not result.refit
-        else [change_wording.state(result)],
+        else [drift_wording.state(result)],
         receipt_table(result.data, "In the file"),
         [*(result.data.source.notes if result.data.source else ()), *wording.data_cautions(result)],
+        forecast_lines(summary),
         summary.get("campaign", {}).get("notes", ()),
         more,
         [f"Wrote {file}" for file in files],
         [f"Left from an earlier run, and so out of date: {listed(earlier)}."] if earlier else [],
     )
+
+
+def forecast_lines(summary: dict[str, Any]) -> list[str]:
+    return [summary["forecast"][part] for part in ("headline", "caution")] if "forecast" in summary else []
 
 
 def text_of(*blocks: Sequence[str]) -> str:
@@ -54,12 +61,12 @@ def receipt_table(data: Customers, whole: str) -> list[str]:
 
 def scoring_lines(changes: Changes | None, drift: Drift) -> list[str]:
     """What `score` adds to the report."""
-    lines = [*drift.frozen.mismatches, change_wording.drift_verdict(drift)]
+    lines = [*drift.frozen.mismatches, drift_wording.verdict(drift)]
     if changes:
         table = changes.table
         rows = [[str(name), *(f"{customers:,}" for customers in row)] for name, row in table.iterrows()]
-        lines += ["", change_wording.headline(changes), change_wording.balance(changes)]
-        lines += [*change_wording.details(changes), *aligned([["From, to", *table.columns], *rows])]
+        lines += ["", move_wording.headline(changes), move_wording.balance(changes)]
+        lines += [*move_wording.details(changes), *aligned([["From, to", *table.columns], *rows])]
     return lines
 
 

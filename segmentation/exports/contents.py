@@ -6,6 +6,10 @@ from dataclasses import KW_ONLY, dataclass
 
 from segmentation.analyses.backtest import section as backtest
 from segmentation.analyses.diagnostics import section as diagnostics
+from segmentation.analyses.drift import section as drift
+from segmentation.analyses.forecast import section as forecast
+from segmentation.analyses.forecast import trust
+from segmentation.analyses.moves import section as moves
 from segmentation.analyses.overview import sources
 from segmentation.analyses.products import profit
 from segmentation.analyses.products import section as products
@@ -63,7 +67,22 @@ ANALYSES = [
         tab="retention",
         has_files=True,
     ),
+    Analysis(
+        "changes",
+        "Who moved?",
+        lambda found: moves.section(found.result, found.changes),
+        tab="changes",
+        in_summary=lambda found: found.changes,
+    ),
     # What to expect
+    Analysis(
+        "forecast",
+        "What comes next?",
+        lambda found: forecast.section(found.result),
+        tab="forecast",
+        in_summary=lambda found: found.result.lists_forecast,
+    ),
+    Analysis("trust", "Can the forecast be trusted?", lambda found: trust.section(found.result), tab="forecast"),
     # What the last campaign earned
     # The appendix
     Analysis("choice", "Why this many segments", lambda found: diagnostics.section(found.result), appendix=True),
@@ -74,6 +93,13 @@ ANALYSES = [
         tab="segments",
         appendix=True,
         in_summary=lambda found: found.backtest,
+    ),
+    Analysis(
+        "drift",
+        "Does the saved model still hold?",
+        lambda found: drift.section(found.result, found.drift),
+        appendix=True,
+        in_summary=lambda found: found.drift,
     ),
     Analysis("data", "The data behind the figures", lambda found: sources.receipt(found.result), appendix=True),
     Analysis("method", "The method", lambda found: sources.method(found.result), appendix=True),

@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from segmentation.analyses.moves import change_wording
+from segmentation.analyses.drift.wording import cautions
 from segmentation.analyses.overview import wording
 from segmentation.exports import contents
 from segmentation.exports.findings import Findings
@@ -24,7 +24,7 @@ def summary(findings: Findings, export: Sequence[str] = ()) -> dict[str, Any]:
         "scaling": result.model.scaling,
         "headline": wording.headline(result),
         "frozen": not result.swept,
-        "cautions": change_wording.cautions(result),
+        "cautions": cautions(result),
         "segments": records(result.segments),
         "not_segmented": result.not_segmented,
         "receipt": asdict(result.data.receipt),
@@ -34,10 +34,6 @@ def summary(findings: Findings, export: Sequence[str] = ()) -> dict[str, Any]:
     wanted = [each for each in contents.ANALYSES if each.name in export or each.in_summary(findings)]
     for analysis, section in contents.supported(wanted, findings):
         content[analysis.name] = {"headline": section.headline, **section.summary}
-    if findings.changes:
-        content["changes"] = change_wording.changes_summary(findings.changes)
-    if findings.drift:
-        content["drift"] = change_wording.drift_summary(findings.drift)
     return content
 
 

@@ -53,6 +53,7 @@ class ForecastModel:
     season: Season | None = None
 
 
-def check_horizon(horizon: int) -> None:
+def check_horizon(horizon: int) -> int:
     if not SHORTEST <= horizon <= LONGEST:
         raise SegmentationError(f"The horizon must be from {SHORTEST} to {LONGEST} days, not {horizon}.")
+    return horizon

@@ -22,6 +22,7 @@ from segmentation.shop.features import CHANCE, EXPECTED_SPEND, MONETARY, OVERDUE
 from segmentation.shop.orders import Orders
 
 _MOST_KEPT = 3
+_FEWEST_SAMPLED = 1_000  # repeat buyers
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,7 +94,8 @@ def _read(orders: Orders, as_of: date, data: Customers) -> tuple[Database, Panel
     habits = orders.database.arrow(f"FROM ({habits_sql(rows, literal(as_of))}) WHERE purchases > 0")
     if not len(habits):
         check_enough(0, 0)
-    every = math.ceil(len(habits) / MOST_CUSTOMERS)
+    repeat_buyers = np.count_nonzero(habits["purchases"].to_numpy() > 1)
+    every = max(1, min(math.ceil(len(habits) / MOST_CUSTOMERS), repeat_buyers // _FEWEST_SAMPLED))
     drawn = orders.database.arrow(
         f"SELECT hash(customer) AS customer, day, net, purchase FROM ({rows}) WHERE hash(customer) % {every} = 0"
     )

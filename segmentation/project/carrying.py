@@ -10,7 +10,7 @@ from segmentation.intake import row_filters
 from segmentation.project.project import Project
 from segmentation.project.running import Run
 from segmentation.project.words import identity, with_words, words_of
-from segmentation.segments import fitting, scoring
+from segmentation.segments import fitting, points, scoring
 from segmentation.segments.fitting import Segmentation
 from segmentation.shop.choices import Choices
 from segmentation.shop.vocabulary import squash
@@ -71,7 +71,9 @@ def loosened(failed: Run, headers_before: Sequence[str]) -> tuple[Project, str |
             return project.changed(as_of=None, lookback=None), "The dates are back at the latest order and all history."
     elif not failed.swept:
         if project.features:
-            left = tuple(feature for feature in project.features if feature in failed.customers.features)
+            left = tuple(
+                feature for feature in project.features if feature in points.offered_features(failed.customers)
+            )
             features = left if left and left != project.features else None
             return project.changed(features=features), "Not all of the features that you chose can be used here."
     elif project.k:

@@ -73,6 +73,10 @@ class Project(BaseModel):
     as_of: date | None = None
     lookback: int | None = None
 
+    # The forecast's columns are on the lists: always, never, or wherever the data allows.
+    forecast: bool | None = None
+    horizon: int | None = None
+
     # A saved model. It is frozen, unless `refit` asks for a new fit that keeps its names.
     model: SavedModel | None = None
     refit: bool = False
@@ -96,6 +100,8 @@ class Project(BaseModel):
         if isinstance(features := keywords.get("features"), str):
             keywords["features"] = [features]
         keywords |= {"choices": choices_from(**reading), "as_of": to_day(keywords.get("as_of"))}
+        if keywords.get("horizon") is not None:
+            keywords["forecast"] = True
         if isinstance(data, pd.DataFrame):
             return cls().changed(frame=Frame(data), **keywords)
         return cls().changed(sources=files_of(data), **keywords)
@@ -133,7 +139,8 @@ class Project(BaseModel):
 
 def refitting(model: Model) -> dict[str, Any]:
     """The fields that ask for a new fit with a model's features, scaling and K, which keeps its names."""
-    return {"refit": True, "features": model.features, "scaling": model.scaling, "k": len(model.segments)}
+    fields = {"refit": True, "features": model.features, "scaling": model.scaling, "k": len(model.segments)}
+    return fields | ({"horizon": model.forecast.horizon} if model.forecast and model.uses_forecast else {})
 
 
 def files_of(paths: Any) -> tuple[File, ...]:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any, TypeVar
 
+from segmentation.forecast.model import HORIZON, check_horizon
 from segmentation.intake.customer_table import CustomerTable
 from segmentation.intake.doubts import accepting
 from segmentation.intake.files.opening import read
@@ -52,6 +53,9 @@ class Run:
                 lambda: with_words(result, project.words), "words", result, repr(project.words.get(identity(result)))
             )
 
+        def viewed(result: Segmentation) -> Segmentation:
+            return step(lambda: _viewed(result, project), "view", result, horizon, project.forecast, project.comparison)
+
         project, model, given = self.project, self.project.model, self.project.choices
         spelling = (given.sheet, given.encoding, *((model.choices.sheet, model.choices.encoding) if model else ()))
         text = self.text = step(lambda: _read(project), "read", project.sources, project.frame, spelling)
@@ -66,21 +70,23 @@ class Run:
         window = (project.as_of, None if model else project.lookback)
         customers = self.customers = step(lambda: _add_up(project, reading), "add up", reading, window)
 
-        frozen = None
+        frozen, horizon = None, _horizon(project)
         if model:
             placed = step(lambda: scoring.place(model, customers, reading.mismatches), "place", customers, repr(model))
             self.result = frozen = worded(placed)
             if not project.refit:
+                self.result = viewed(frozen)
                 return self
         features, scaling = project.features, project.scaling
+        settings = (features, scaling, horizon if points.looks_ahead(features) else HORIZON)
         swept = self.swept = step(
-            lambda: points.sweep(points.to_points(customers, features, scaling)), "sweep", customers, features, scaling
+            lambda: points.sweep(points.to_points(customers, *settings)), "sweep", customers, settings
         )
         k = swept.suggestion.k if project.k is None else project.k
         fitted = step(lambda: fitting.fit(swept, k), "fit", swept, k)
         if frozen:
             fitted = step(lambda: refitting.keep_names(frozen, fitted), "keep names", frozen, fitted)
-        self.result = worded(fitted)
+        self.result = viewed(worded(fitted))
         return self
 
     def store(self, cache: Cache) -> None:
@@ -106,6 +112,19 @@ class Run:
         if self.customers:  # the scaled copy and the outputs double it
             memory += 2 * int(self.customers.table.memory_usage().sum())
         return memory, disk
+
+
+def _horizon(project: Project) -> int:
+    saved = project.model and project.model.forecast
+    return check_horizon((saved.horizon if saved else HORIZON) if project.horizon is None else project.horizon)
+
+
+def _viewed(result: Segmentation, project: Project) -> Segmentation:
+    """The segments, with how far to look ahead from them and what to compare them with."""
+    listed = result.can_forecast and project.forecast is None
+    against = [file.path for file in project.previous] or project.since
+    result = replace(result, horizon=_horizon(project), lists_forecast=listed, against=against)
+    return result.with_forecast() if project.forecast else result
 
 
 def _meaning(project: Project) -> str | None:

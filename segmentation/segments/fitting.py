@@ -109,6 +109,10 @@ class Segmentation(Totals):
         return bool(self.data.orders and (self.model.uses_forecast or features_of(self.data)))
 
     @property
+    def forecast_features(self) -> tuple[str, ...]:
+        return FORECAST_FEATURES[: 1 + (MONETARY in self.data.features)] if self.can_forecast else ()
+
+    @property
     def days_ahead(self) -> int:
         return self.model.forecast.horizon if self.model.forecast and self.model.uses_forecast else self.horizon
 

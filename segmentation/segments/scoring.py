@@ -5,8 +5,8 @@ from datetime import date
 
 from segmentation.common.formatting import SIGNS, count, listed, quoted
 from segmentation.errors import Question, SegmentationError, Unmapped
-from segmentation.intake import filter_reading
 from segmentation.forecast.outlook import with_features
+from segmentation.intake import filter_reading
 from segmentation.intake.customer_table import CustomerTable
 from segmentation.intake.files.opening import Data, read
 from segmentation.intake.files.text_table import TextTable

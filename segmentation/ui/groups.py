@@ -32,4 +32,6 @@ def facts(workspace: Workspace) -> Facts:
     """What is known of the customers on screen. Whoever asks shares what has been worked out."""
     with workspace.lock:
         result = workspace.on_screen().result
-        return workspace.kept(("facts", *result.model.names), lambda: Facts(result))
+        return workspace.kept(
+            ("facts", *result.model.names, result.horizon, repr(result.against)), lambda: Facts(result)
+        )

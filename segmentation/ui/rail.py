@@ -5,12 +5,12 @@ from typing import Any
 import dash_mantine_components as dmc
 from dash import html
 
-from segmentation.analyses.moves import change_wording
+from segmentation.analyses.drift.wording import cautions
 from segmentation.analyses.overview import wording
 from segmentation.common.formatting import count
 from segmentation.project.keywords import to_day
 from segmentation.project.running import Run
-from segmentation.segments.points import MAX_K
+from segmentation.segments.points import MAX_K, offered_features
 from segmentation.shop import features
 from segmentation.ui import components as ui
 from segmentation.ui.page import Page
@@ -76,12 +76,13 @@ def updates(shown: Run) -> Updates:
     result, data = shown.result, shown.result.data
     fixed = {"disabled": result.swept is None}
     boxes = [
-        dmc.Checkbox(label=features.label(feature), value=feature, size="sm", **fixed) for feature in data.features
+        dmc.Checkbox(label=features.label(feature), value=feature, size="sm", **fixed)
+        for feature in offered_features(data)
     ]
     windows = {"": "All history"} | {
         str(days): f"The last {count(days, 'day')}" for days in sorted({*_LOOKBACKS, data.lookback or _LOOKBACKS[0]})
     }
-    cautions = [html.P(text) for text in change_wording.cautions(result)]
+    doubts = [html.P(text) for text in cautions(result)]
     as_of = ui.held(data.as_of and data.as_of.isoformat())
     lookback = ui.held(str(data.lookback or "")) | {"data": ui.options(windows)}
     return [
@@ -96,7 +97,7 @@ def updates(shown: Run) -> Updates:
         (PERIOD, {"hidden": not data.as_of}),
         (ui.control_id("as_of"), as_of),
         (ui.control_id("lookback"), lookback | {"disabled": result.swept is None or not data.from_orders}),
-        (CAUTIONS, {"children": ui.caution(*cautions, ui.go_to("See the receipt", "data")) if cautions else None}),
+        (CAUTIONS, {"children": ui.caution(*doubts, ui.go_to("See the receipt", "data")) if doubts else None}),
     ]
 
 

@@ -7,7 +7,7 @@ from dash import html
 
 from segmentation.common import plotting
 from segmentation.common.charts import ACCENT
-from segmentation.common.sections import Cell, Exhibit, Heatmap, KeyFigure, Section, Table
+from segmentation.common.sections import Cell, Exhibit, Heatmap, KeyFigure, Offer, Section, Table
 from segmentation.exports import contents
 from segmentation.exports.findings import Findings
 from segmentation.ui import components as ui
@@ -26,7 +26,13 @@ def register(page: Page) -> None:
     def job_of(analysis: contents.Analysis, workspace: Workspace) -> Job[Section]:
         with workspace.lock:
             result = workspace.on_screen().result
-            return workspace.task((analysis.name, result.model.segments), lambda: analysis.of(Findings(result)))
+            return workspace.task((analysis.name, result), lambda: analysis.of(Findings(result)))
+
+    @page.on_change("offer")
+    def take(workspace: Workspace, features: str) -> None:
+        shown = workspace.on_screen().result
+        settings = {"features": tuple(features.split(",")), "scaling": "log", "k": shown.k}
+        workspace.change(**settings, lookback=shown.data.lookback, refit=shown.frozen is not None)
 
     for analysis in contents.ANALYSES:
         if analysis.tab:
@@ -40,12 +46,18 @@ def _area(analysis: contents.Analysis) -> str:
 def render(section: Section) -> html.Div:
     parts = [
         html.Div([ui.finding(section.headline), section.lead and html.P(section.lead)], className="lead"),
+        section.offer and _offer(section.offer),
         key_figures(section),
         section.exhibits and html.Div([exhibit(each) for each in section.exhibits], className="exhibits"),
         *(html.P(note, className="hint") for note in section.notes),
         section.method and method(section.method),
     ]
     return html.Div([part for part in parts if part], className="stack section")
+
+
+def _offer(offer: Offer) -> html.Div:
+    button = ui.button(offer.label, "offer", ",".join(offer.features), "primary")
+    return html.Div([html.Span(offer.reason), button], className="buttons")
 
 
 def method(text: str) -> html.Details:

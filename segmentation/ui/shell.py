@@ -16,12 +16,13 @@ from segmentation.ui.jobs import explain
 from segmentation.ui.page import Page, trigger
 from segmentation.ui.server import guard, routes
 from segmentation.ui.server.sessions import Sessions
-from segmentation.ui.views import changes, choose_k, customers, data, export, overview, retention, segments
+from segmentation.ui.views import changes, choose_k, customers, data, export, forecast, overview, retention, segments
 
 VIEWS = (
     overview,
     segments,
     customers,
+    forecast,
     retention,
     changes,
     export,

@@ -16,7 +16,7 @@ def two_kinds():
     rows = [(f"keen{i}", f"2025-{month:02}-01", 500) for i in range(10) for month in (5, 6, 7, 8, 9)]
     rows += [(f"once{i}", "2025-01-01", 10) for i in range(30)]
     rows += [(f"keen{i}", "2025-12-31", 100) for i in range(8)] + [(f"once{i}", "2025-10-03", 100) for i in range(2)]
-    rows += [("once5", "2025-11-01", -10), ("newcomer", "2025-11-01", 9999)]
+    rows += [("once5", "2025-11-01", -10), ("newcomer", "2025-11-01", 999)]
     return pd.DataFrame(rows, columns=["customer", "date", "amount"])
 
 
@@ -33,7 +33,7 @@ def test_by_hand():
 
 
 def test_nothing_after_the_cut_off_reaches_the_fit(shop):
-    orders, found = pd.read_csv(SAMPLE_ORDERS), backtest(shop)
+    orders, found = pd.read_csv(SAMPLE_ORDERS).drop(columns="email"), backtest(shop)
     later = orders["order_date"] > found.cutoff.isoformat()
     rng = np.random.default_rng(0)
     orders.loc[later, "customer_id"] = rng.choice(orders["customer_id"].unique(), later.sum())

@@ -4,7 +4,7 @@ import pytest
 
 import segmentation
 from segmentation import SegmentationError
-from segmentation.analyses.moves.change_wording import drift_verdict
+from segmentation.analyses.drift.wording import verdict
 from segmentation.common.resources import SAMPLE_ORDERS
 
 
@@ -23,7 +23,7 @@ def drift(model, data):
 @pytest.mark.parametrize(("size", "k"), [(60, 2), (200, 3), (200, 8), (3000, 4)])
 def test_a_fresh_sample_of_the_same_people_is_quiet(size, k):
     model = segmentation.segment(population(0, size), k).model
-    verdicts = [drift_verdict(drift(model, population(seed, size))) for seed in range(1, 5)]
+    verdicts = [verdict(drift(model, population(seed, size))) for seed in range(1, 5)]
     assert all(verdict.startswith("Keep the model: ") for verdict in verdicts), verdicts
 
 
@@ -33,7 +33,8 @@ def test_other_prices_call_for_a_refit(scaling, prices, way):
     found = drift(segmentation.segment(population(0, 500), 3, scaling=scaling).model, population(1, 500, prices))
     assert found.refit is True
     assert [shift.feature for shift in found.shifts if shift.fires] == ["monetary"]
-    assert drift_verdict(found).startswith(f"Refit: spend went {way} (typically from about ")
+    assert verdict(found).startswith("Refit: ")
+    assert f"spend went {way} (typically from about " in verdict(found)
 
 
 def test_a_small_rise_in_prices_is_quiet():
@@ -42,13 +43,13 @@ def test_a_small_rise_in_prices_is_quiet():
 
 def test_a_handful_of_customers_gives_no_verdict_to_refit():
     found = drift(segmentation.segment(population(0, 60), 2).model, population(1, 2, 100))
-    assert drift_verdict(found).startswith("Keep the model: with only 2 customers")
+    assert verdict(found).startswith("Keep the model: with only 2 customers")
 
 
 def test_a_much_shorter_history_is_noticed_unless_the_look_back_fits_in_it(shop):
     orders = pd.read_csv(SAMPLE_ORDERS, dtype=str)
     quarter = orders[orders["order_date"] >= "2025-10-01"]
-    assert "covers 92 days of history and the model's covered 731" in drift_verdict(drift(shop.model, quarter))
+    assert "covers 92 days of history and the model's covered 731" in verdict(drift(shop.model, quarter))
     assert drift(segmentation.segment(orders, 3, lookback=90).model, quarter).spans is None
 
 

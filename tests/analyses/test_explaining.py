@@ -36,7 +36,7 @@ def test_where_a_customer_lands_and_how_deep(six, spend, lands, depth):
 
 
 def test_a_missing_value_is_asked_for(six):
-    with pytest.raises(SegmentationError, match="Give a number for Monetary"):
+    with pytest.raises(SegmentationError, match="Give a number for Spend"):
         place(six.model, {"monetary": None})
 
 

@@ -5,7 +5,7 @@ import pytest
 
 import segmentation
 from segmentation import SegmentationError, compare
-from segmentation.analyses.moves import change_figures, change_wording, past_segments
+from segmentation.analyses.moves import figures, past_segments, wording
 from segmentation.common.resources import SAMPLE_ORDERS
 
 
@@ -34,10 +34,12 @@ def test_moves_worked_by_hand(then):
         ["d", "Regular", "VIP"],
         ["g", "New customer", "VIP"],
     ]
-    assert changes.cell(0, 3).to_numpy().tolist() == [["c", "VIP", "Vanished", 110]]
-    assert change_wording.headline(changes) == "1 VIP slipped since the earlier list, worth 10% of revenue."
-    assert change_wording.balance(changes).startswith("6 customers then + 1 new − 1 vanished = 6 now.")
-    assert sum(change_figures.flow(changes)["data"][0]["link"]["value"]) == 7
+    assert wording.headline(changes) == "1 VIP slipped since the earlier list, worth 10% of revenue."
+    assert wording.balance(changes) == (
+        "Of 5 customers who were there both times, 2 (40%) changed segment. 1 customer joined, which makes 6 now. "
+        "1 from then is not in this file."
+    )
+    assert sum(figures.flow(changes)["data"][0]["link"]["value"]) == 7
 
 
 def test_a_refit_tells_the_customers_moves_from_the_models(then):
@@ -49,8 +51,8 @@ def test_a_refit_tells_the_customers_moves_from_the_models(then):
         "b": "the model changed",
         "d": "the customer changed",
     }
-    assert change_wording.details(changes) == ["2 moved because they changed, and 1 because the model did."]
-    assert change_wording.headline(changes).startswith("1 VIP slipped")
+    assert wording.details(changes) == ["2 moved because they changed, and 1 because the model did."]
+    assert wording.headline(changes).startswith("1 VIP slipped")
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ import pytest
 
 import segmentation
 from segmentation import SegmentationError, load_model
-from segmentation.analyses.moves import change_wording
+from segmentation.analyses.drift import wording
 from segmentation.common.resources import SAMPLE_ORDERS, SAMPLE_RFM
 from segmentation.segments.model import distribution
 
@@ -85,7 +85,7 @@ def test_any_damage_gives_a_working_model_or_our_message(rfm_sample, tmp_path):
         assert model.to_json().encode()
         scored = place(model, rfm_sample.data)
         assert scored.segments["customers"].sum() == 200
-        assert change_wording.state(scored)
+        assert wording.state(scored)
     assert 20 < opened < 400
 
 

@@ -6,7 +6,7 @@ from click.testing import CliRunner
 
 import segmentation
 from segmentation import SegmentationError, score
-from segmentation.analyses.moves import change_wording
+from segmentation.analyses.drift import wording
 from segmentation.cli import main
 from segmentation.common.resources import SAMPLE_ORDERS, SAMPLE_RFM
 
@@ -85,7 +85,7 @@ def test_a_refit_keeps_names_colours_and_actions_when_prices_triple(shop, orders
         (s.name, s.colour, s.action) for s in model.segments
     ]
     assert refitted.labels.tolist() == shop.labels.tolist() != frozen.labels.tolist()
-    assert change_wording.state(refitted).endswith("Every name is kept.")
+    assert wording.state(refitted).endswith("Every name is kept.")
 
 
 def test_a_name_that_stops_being_true_is_noticed_and_not_kept():
@@ -97,10 +97,10 @@ def test_a_name_that_stops_being_true_is_noticed_and_not_kept():
     model = segmentation.segment(table(15), 5).model
     assert model.names[1] == "Loyal"
     frozen = score(model, table(150))
-    assert change_wording.cautions(frozen) == ["The name “Loyal” no longer fits its customers. Give a name that does."]
+    assert wording.cautions(frozen) == ["The name “Loyal” no longer fits its customers. Give a name that does."]
     refitted = segmentation.refit(frozen)
     assert refitted.model.names == [model.names[0], "At risk", *model.names[2:]]
-    assert change_wording.state(refitted).endswith("“Loyal” is now “At risk”.")
+    assert wording.state(refitted).endswith("“Loyal” is now “At risk”.")
 
 
 def test_the_monthly_command(tmp_path, read_csv):

@@ -7,9 +7,11 @@ from functools import partial
 import pandas as pd
 
 from segmentation.analyses.customers.membership import unusual
+from segmentation.analyses.moves.migration import PREVIOUS, changes_of
 from segmentation.analyses.products import facts as products
 from segmentation.segments.fitting import Segmentation
 from segmentation.shop.conditions import Kind
+from segmentation.shop.features import OVERDUE
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,11 @@ class Fact:
 
 def facts_of(result: Segmentation) -> Iterator[Fact]:
     yield Fact({"unusual": "flag"}, lambda result: pd.DataFrame({"unusual": unusual(result)}), listed=True)
+    if result.can_forecast:
+        ahead: dict[str, Kind] = dict.fromkeys(result.forecast_features, "number")
+        yield Fact(ahead | {OVERDUE: "flag"}, lambda result: result.outlook.figures, listed=True)
+    if result.data.orders or result.against is not None or result.refit:
+        yield Fact({PREVIOUS: "text"}, lambda result: pd.DataFrame({PREVIOUS: changes_of(result).previous_segments}))
     if orders := result.data.orders:
         yield Fact({"came_back": "flag"}, _came_back)
         yield Fact({"ordered_on": "date"}, _order_days, many=True)

@@ -98,7 +98,9 @@ def _middles(sizes: np.ndarray) -> list[float]:
 def _said(changes: Changes, source: int, target: int) -> str:
     customers = formatting.count(int(changes.counts[source, target]), "customer")
     spent = None if changes.money is None else float(changes.money[source, target])
-    figures = customers + ("" if spent is None else f" · {formatting.money(spent, changes.result.currency, short=True)}")
+    figures = customers + (
+        "" if spent is None else f" · {formatting.money(spent, changes.result.currency, short=True)}"
+    )
     return f"{text(changes.sources[source])} → {text(changes.targets[target])}<br>{text(figures)}"
 
 

@@ -16,6 +16,7 @@ from segmentation.segments.fitting import Segmentation
 from segmentation.segments.labelling import ARRIVED, NOT_SEGMENTED, VANISHED, VIP
 from segmentation.shop.features import MONETARY
 
+PREVIOUS = "previous_segment"
 CAUSES = ("the customer changed", "the model changed", "both changed")
 
 

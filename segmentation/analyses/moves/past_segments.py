@@ -17,15 +17,12 @@ from segmentation.forecast.formulas import beside_sql, habits_sql
 from segmentation.intake.files.opening import Data, read
 from segmentation.intake.identity import customer_sql
 from segmentation.intake.values.cells import ParsedCells
-from segmentation.intake.values.numbers import MONEY_TYPE
 from segmentation.segments.fitting import Segmentation
 from segmentation.segments.labelling import NOT_SEGMENTED
 from segmentation.segments.model import Model
 from segmentation.shop.choices import Choices
 from segmentation.shop.features import MONETARY, RECENCY
-from segmentation.shop.filters import keeping_sql
 from segmentation.shop.orders import Orders
-from segmentation.shop.rfm import OrderIds, rfm_sql
 
 MOST_NAMES = 30
 _SAME_NAME = 5  # a name has passed to another segment only if this many times more of its customers are there

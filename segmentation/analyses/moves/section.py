@@ -5,13 +5,12 @@ from typing import Any
 import numpy as np
 
 from segmentation.analyses.moves import figures, wording
-from segmentation.analyses.moves.migration import CAUSES, Changes, changes_of
+from segmentation.analyses.moves.migration import CAUSES, PREVIOUS, Changes, changes_of
 from segmentation.common.formatting import money
 from segmentation.common.sections import Action, Bars, Cell, Plot, Section, Series, Table
 from segmentation.segments.fitting import Segmentation
 from segmentation.shop.conditions import Group, compare
 
-PREVIOUS = "previous_segment"
 _LARGEST = 6
 
 

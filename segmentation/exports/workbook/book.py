@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from segmentation.analyses.moves import change_wording
+from segmentation.analyses.drift.wording import cautions
 from segmentation.analyses.overview import wording
 from segmentation.common import charts, progress
 from segmentation.exports.workbook.rows import BATCH, filled, kind_of
@@ -124,7 +124,7 @@ def _summary(book: Any, result: Segmentation) -> None:
             sheet.write(row, column, None if math.isnan(value) else value, cell(num_format=look))
         for column, key in enumerate(("description", "action"), len(columns) + 1):
             sheet.write_string(row, column, table[key][position], cell(indent=1))
-    for row, caution in enumerate(change_wording.cautions(result), 5 + result.k):
+    for row, caution in enumerate(cautions(result), 5 + result.k):
         sheet.write_string(row, 0, caution, muted)
 
 

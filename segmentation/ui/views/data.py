@@ -8,7 +8,7 @@ from typing import Any
 import dash_mantine_components as dmc
 from dash import Output, html
 
-from segmentation.analyses.moves import change_wording
+from segmentation.analyses.drift.wording import cautions
 from segmentation.analyses.overview import wording
 from segmentation.common.formatting import count, quoted
 from segmentation.intake.files.delimited import ENCODINGS
@@ -142,7 +142,7 @@ def _receipt(shown: Run) -> list[Any]:
     rows = [[*row, link] for row, link in zip(wording.receipt_rows(data), links, strict=True)]
     notes = [
         html.Li(note, className="private")
-        for note in (*(data.source.notes[1:] if data.source else ()), *change_wording.cautions(shown.result))
+        for note in (*(data.source.notes[1:] if data.source else ()), *cautions(shown.result))
     ]
     return [
         ui.finding(wording.receipt_sentence(data)),

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import dash_mantine_components as dmc
 from dash import Output, html
 
 from segmentation.forecast.model import LONGEST, SHORTEST
@@ -30,11 +31,27 @@ def register(page: Page) -> None:
         days = result.days_ahead
         if result.state == "frozen" and result.model.uses_forecast:
             return [html.Span(f"The frozen model looks {days} days ahead.", className="hint")], False
-        spans = [
-            ui.button(f"{span} days", "horizon", str(span), "chosen" * (span == days), **_pressed(span == days))
-            for span in _SPANS
-        ]
+        spans = [_span(span, days) for span in _SPANS]
         return [html.Span("Look ahead", className="hint"), *spans, _other(days)], False
 
     page.on_change("horizon")(lambda workspace, days: workspace.change(horizon=days))
     page.on_change("horizon-typed")(lambda workspace, days: days and workspace.change(horizon=days))
+
+
+def _span(span: int, days: int) -> html.Button:
+    pressed: dict[str, Any] = {"aria-pressed": str(span == days).lower()}
+    return ui.button(f"{span} days", "horizon", str(span), "chosen" * (span == days), **pressed)
+
+
+def _other(days: int) -> dmc.NumberInput:
+    looks = {"min": SHORTEST, "max": LONGEST, "allowDecimal": False, "hideControls": True, "debounce": True, "w": 110}
+    typed = "" if days in _SPANS else days
+    return ui.control(
+        dmc.NumberInput,
+        "horizon-typed",
+        typed,
+        placeholder="Other",
+        suffix=" days",
+        **looks,
+        **ui.labelled("Days ahead"),
+    )

@@ -10,8 +10,8 @@ from os import PathLike
 from typing import Literal
 
 from segmentation.analyses.moves import migration
-from segmentation.intake.announcing import announce
 from segmentation.errors import SegmentationError
+from segmentation.intake.announcing import announce
 from segmentation.intake.files.opening import Data
 from segmentation.project import running
 from segmentation.project.keywords import Names, to_day

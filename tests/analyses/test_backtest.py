@@ -25,7 +25,7 @@ def test_by_hand():
     assert found.cutoff == date(2025, 10, 2)
     assert [(g.name, g.customers, g.bought_again, g.spent) for g in found.segments] == [
         ("VIP", 10, 0.8, 800),
-        ("Regular", 30, pytest.approx(2 / 30), 200),  # a refund is no purchase, and takes nobody below zero
+        ("Lapsed one-time buyers, usual spend", 30, pytest.approx(2 / 30), 200),  # a refund takes nobody below zero
     ]
     # A quarter of the customers brought 80%, and with two groups the Gini is the difference.
     assert (found.gini, found.rfm_score_gini) == pytest.approx((0.55, 0.55))

@@ -16,6 +16,8 @@ _HOMES = {
     "score": "api",
     "refit": "segments.refitting",
     "compare": "api",
+    "measure": "api",
+    "Audience": "campaigns.audiences",
     "drift": "analyses.drift.checks",
     "load_model": "segments.model_file",
     "save_model": "segments.model_file",

@@ -7,12 +7,17 @@ from collections.abc import Mapping
 from dataclasses import replace
 from datetime import date
 from os import PathLike
-from typing import Literal
+from typing import Any, Literal
 
 from segmentation.analyses.moves import migration
+from segmentation.campaigns.holdout_size import USUAL_DAYS
+from segmentation.campaigns.records import Record, pack
+from segmentation.campaigns.results import measuring
+from segmentation.campaigns.results.holdout_file import read_people
 from segmentation.errors import SegmentationError
 from segmentation.intake.announcing import announce
-from segmentation.intake.files.opening import Data
+from segmentation.intake.files.opening import Data, read
+from segmentation.intake.reading import understand
 from segmentation.project import running
 from segmentation.project.keywords import Names, to_day
 from segmentation.project.project import Project
@@ -121,6 +126,34 @@ def compare(
 ) -> migration.Changes:
     """Who moved since an earlier `customers.csv`, since a day of the same order history, or else in a refit."""
     return migration.compare(result, previous, since=to_day(since, "earlier date"))
+
+
+def measure(
+    holdout: Data,
+    data: Data | Segmentation,
+    *,
+    sent: date | str,
+    days: int = USUAL_DAYS,
+    cost: float | None = None,
+    campaign: str | None = None,
+    segments: Names = (),
+    **reading: Any,
+) -> measuring.CampaignResult:
+    """What a campaign earned, from its `holdout.csv` and orders that reach past the day it was `sent`.
+
+    `segments` are those that it went to, if not to all in the file. `reading` takes the keywords of `segment` that
+    say how to read `data`.
+    """
+    if not (day := to_day(sent, "send date")):
+        raise SegmentationError("Give the day on which the campaign was sent, such as 2025-12-31.")
+    people = read_people(holdout, [segments] if isinstance(segments, str) else segments)
+    record = Record(campaign or f"Campaign {day}", day, pack(people), days, cost)
+    if isinstance(data, Segmentation):
+        return measuring.measure(record, data.data)
+    project = Project.of(data, **reading)
+    source = understand(read(project.data, project.choices.sheet, project.choices.encoding), project.choices)
+    announce(source.notes)
+    return measuring.measure(record, source.customers())
 
 
 def _result_of(project: Project) -> Segmentation:

@@ -1,1 +1,1 @@
-"""Who goes on a list, in which tool's columns, and who is held out."""
+"""Choose an audience, make its lists, hold some back, and learn what the campaign earned."""

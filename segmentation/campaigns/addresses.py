@@ -9,7 +9,7 @@ from segmentation.campaigns import places
 from segmentation.common import progress
 from segmentation.common.database import Database, literal
 
-_DETAILS = ("email", "phone", "first_name", "last_name", "name", "city", "state", "zip", "country")
+_DETAILS = ("email", "phone", "first_name", "last_name", "name", "street", "city", "state", "zip")
 # No bracket or bar, and no leading equals sign, so that an address is never a formula.
 _EMAIL = r"[a-z0-9_+'-][a-z0-9._%+'&/=#-]*@[\pL\pN-]+(\.[\pL\pN-]+)+"
 _NOT_DIALLED = r"(?i)\(0\)|(x|ext|#)\D*\d+\s*$|[^\d+]"
@@ -38,12 +38,7 @@ def addresses(table: pd.DataFrame, phone_country: str | None = None) -> pd.DataF
     ('jo.ng+a@gmail.com', 'jong@gmail.com', 'Jo', 'Ng')
     """
     progress.step("Tidying addresses", 0.1)
-    given = {
-        detail: pa.array(table[detail]).cast(pa.large_string()) if detail in table else pa.nulls(len(table), "string")
-        for detail in _DETAILS
-        if detail != "country"
-    }
-    given["country"] = _countries(table)
+    given = _as_text(table, *_DETAILS) | {"country": _countries(table)}
     database = Database(given=pa.table(given))
     gmail = r"regexp_replace(split_part(email, '@', 1), '\.|\+.*', '', 'g') || '@' || split_part(email, '@', 2)"
     full = f"regexp_replace(regexp_replace({plain_sql('name')}, '{_SUFFIX}', ''), '^([^,]+), *([^,]+)$', '\\2 \\1')"
@@ -54,17 +49,43 @@ def addresses(table: pd.DataFrame, phone_country: str | None = None) -> pd.DataF
             CASE WHEN suffix(email, '@gmail.com') OR suffix(email, '@googlemail.com') THEN {gmail} ELSE email END
                 AS mailbox,
             {_tidy_sql("first_name", first)} AS first_name, {_tidy_sql("last_name", last)} AS last_name,
-            city, state, country,
+            {plain_sql("street")} AS street, {_tidy_sql("city", "city")} AS city,
+            {_tidy_sql("state", "state")} AS state, country,
             -- A spreadsheet drops the zeros in front of a US code.
             CASE WHEN country = 'US' AND length(zip) IN (3, 4) THEN lpad(zip, 5, '0') ELSE zip END AS zip
         FROM (
             SELECT CASE WHEN regexp_full_match(email, {literal(_EMAIL)}) THEN email END AS email,
                 CASE WHEN first_name IS NULL AND last_name IS NULL THEN regexp_replace({full}, '{_TITLE}', '') END
                     AS whole,
-                first_name, last_name, city, state, country, {_tidy_sql("zip", "zip")} AS zip
+                first_name, last_name, street, city, state, country, {_tidy_sql("zip", "zip")} AS zip
             FROM (SELECT * REPLACE (lower(trim(email)) AS email) FROM given))"""
     )
     return tidy.assign(phone=_phones(database, phone_country) if "phone" in table else given["phone"].to_pandas())
+
+
+def homes(table: pd.DataFrame) -> pd.Series:
+    """The same text for each spelling of a postal address. Null without a street, or with no town and no code."""
+
+    def squashed(column: str) -> str:
+        return rf"NULLIF(regexp_replace(lower(strip_accents({column})), '[^\pL\pN]+', '', 'g'), '')"
+
+    postcode = squashed(r"ltrim(regexp_replace(zip, '^(\d{5})-\d{4}$', '\1'), '0')")
+    street = r"regexp_replace(street, '(\d)\D(\d)', '\1x\2', 'g')"  # 1/23 is not 12/3
+    query = f"SELECT {squashed(street)} || '|' || COALESCE({postcode}, {squashed('city')}) AS home FROM given"
+    return Database(given=pa.table(_as_text(table, "street", "zip", "city"))).frame(query)["home"]
+
+
+def phone_endings(table: pd.DataFrame) -> pd.Series:
+    """The last seven digits of each phone number."""
+    query = f"SELECT NULLIF(right(regexp_replace(phone, {literal(_NOT_DIALLED)}, '', 'g'), 7), '') AS ending FROM given"
+    return Database(given=pa.table(_as_text(table, "phone"))).frame(query)["ending"]
+
+
+def _as_text(table: pd.DataFrame, *details: str) -> dict[str, pa.Array]:
+    return {
+        detail: pa.array(table[detail]).cast(pa.large_string()) if detail in table else pa.nulls(len(table), "string")
+        for detail in details
+    }
 
 
 def _countries(table: pd.DataFrame) -> pa.Array:

@@ -1,23 +1,20 @@
-"""Who goes on a campaign list, and why each of the others does not."""
+"""Who goes on each list of a campaign, and why each of the others does not."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from segmentation.analyses.customers.facts import Facts
 from segmentation.campaigns import holdout, places
-from segmentation.campaigns.addresses import addresses
-from segmentation.common import progress
+from segmentation.campaigns.address_book import HOLDOUT, LISTED, OUTCOMES, AddressBook, Mask, Way
+from segmentation.campaigns.audiences import Audience, Members, Rows, members, tidy_name
+from segmentation.campaigns.tools import TOOLS, check_columns
 from segmentation.segments.fitting import Segmentation
-
-Rows = NDArray[np.bool_]
-
-OUTCOMES = ("listed", "no_consent", "holdout", "no_address", "duplicate")
-"""A customer who is left out for several reasons counts under the first."""
-LISTED, NO_CONSENT, HOLDOUT, NO_ADDRESS, DUPLICATE = range(len(OUTCOMES))
+from segmentation.shop.conditions import compare
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,11 +22,15 @@ class Campaign:
     """Each mask has a value for every row of `result.data.table`."""
 
     result: Segmentation
+    audiences: tuple[Members, ...]
+    """A customer who is in several goes on the list of the first."""
     positions: tuple[int, ...]
-    """The segments that get a list. They never change what happens to a customer."""
+    """The segments that were chosen."""
+    name: str
     percent: float | None = None
     phone_country: str | None = None
-    _outcomes: dict[bool, NDArray[np.int8]] = field(default_factory=dict, init=False, repr=False)
+    tools: tuple[str, ...] = ()
+    """The keys in `TOOLS` of the lists that are made."""
 
     @classmethod
     def of(
@@ -38,35 +39,52 @@ class Campaign:
         segments: Sequence[str] | None = None,
         percent: float | None = None,
         phone_country: str | None = None,
+        *,
+        audiences: Sequence[Audience] = (),
+        name: str | None = None,
+        tools: Sequence[str] = (),
+        facts: Facts | None = None,
     ) -> "Campaign":
+        """With no `audiences`, each of the `segments` is one. With both, the audiences keep to those segments."""
         holdout.check_percent(percent)
         names = [segments] if isinstance(segments, str) else segments or result.model.names
         positions = tuple(sorted(set(map(result.model.position, names))))
-        return cls(result, positions, percent or None, places.known_country(phone_country) if phone_country else None)
+        names = [result.model.names[position] for position in positions]
+        if audiences:
+            facts = facts or Facts(result)
+            if segments:
+                within = compare("segment", "in", *names)
+                audiences = [replace(each, condition=each.condition & within) for each in audiences]
+            lists = [members(audience, facts) for audience in audiences]
+        else:
+            lists = [
+                Members(each, np.flatnonzero(result.labels == i)) for i, each in zip(positions, names, strict=True)
+            ]
+        country = places.known_country(phone_country) if phone_country else None
+        name = usual_name(result) if name is None else tidy_name(name, "A campaign")
+        return cls(result, tuple(lists), positions, name, percent or None, country).for_tools(tools)
+
+    def for_tools(self, keys: Sequence[str]) -> "Campaign":
+        """The same campaign, with lists for these tools. A key that is not a tool's is passed over."""
+        tools = tuple(key for key in dict.fromkeys(keys) if key in TOOLS)
+        for key in tools:
+            check_columns(self.result, TOOLS[key])
+        return replace(self, tools=tools)
 
     @property
     def has_consent(self) -> bool:
         return "consent" in self.result.data.table
 
-    @cached_property
-    def addresses(self) -> pd.DataFrame:
-        return addresses(self.result.data.table, self.phone_country)
+    @property
+    def book(self) -> AddressBook:
+        return AddressBook.of(self.result.data)
 
     @cached_property
-    def reachable(self) -> Rows:
-        """Those who would be on a list if nobody were held out. A file with no addresses goes by consent alone."""
-        if not {"email", "phone"} & set(self.result.data.table):
-            return self._agreed
-        return self._decide(True, np.zeros(len(self.result.labels), bool)) == LISTED
-
-    @cached_property
-    def held(self) -> Rows:
+    def held(self) -> Mask:
+        """Drawn from all customers, so that it is the same for any audience."""
         if not self.percent:
             return np.zeros(len(self.result.labels), bool)
-        # Whoever shares an address with a reachable customer shares their lot.
-        followers = self._same_address(self.reachable, self._phones) & ~self.reachable
-        drawn = holdout.draw(self.result, self.percent, self.reachable, ~self.reachable & ~followers)
-        return drawn | (followers & self._same_address(drawn, self._phones))
+        return holdout.draw(self.result, self.name, self.percent)
 
     @cached_property
     def customers(self) -> pd.DataFrame:
@@ -77,79 +95,71 @@ class Campaign:
         if not self.percent:
             return some
         held = some["customer_id"].isin(self.result.data.table["customer_id"][self.held]).to_numpy()
-        return some.assign(holdout=holdout.groups(held, ("no", "yes")))
-
-    def outcomes(self, by_phone: bool) -> NDArray[np.int8]:
-        """What becomes of each customer, in a tool that goes by e-mail address, or by phone number too."""
-        if by_phone not in self._outcomes:
-            self._outcomes[by_phone] = self._decide(by_phone, self.held)
-        return self._outcomes[by_phone]
-
-    def tally(self, by_phone: bool) -> NDArray[np.intp]:
-        """A row for each segment, and a column for each of `OUTCOMES`."""
-        cells = self.result.labels.astype(np.intp) * len(OUTCOMES) + self.outcomes(by_phone)
-        return np.bincount(cells, minlength=(self.result.k + 1) * len(OUTCOMES)).reshape(-1, len(OUTCOMES))[:-1]
+        return some.assign(holdout=holdout.column(held))
 
     @cached_property
-    def barred_phones(self) -> Rows:
-        """Numbers that go to no tool, because someone who has the same one refused or is held out."""
-        return _shared_with(self._phones, self._refused | self.held)
+    def ways(self) -> tuple[Way, ...]:
+        """With no list for a tool, whoever has consent and any of the file's addresses can be reached."""
+        addressed = {"email", "phone"} & set(self.result.data.table)
+        return tuple(dict.fromkeys(TOOLS[key].way for key in self.tools)) or ("ads" if addressed else "id",)
 
     @cached_property
-    def _agreed(self) -> Rows:
-        return self._answered("yes") if self.has_consent else np.ones(len(self.result.labels), bool)
+    def outcomes(self) -> dict[Way, NDArray[np.int8]]:
+        """What would become of each customer in an audience. Only those who would be listed count as held out."""
+        before = {way: self.book.outcomes(way, self.result.labels, self.phone_country) for way in self.ways}
+        return {way: np.where(self.held & (each == LISTED), np.int8(HOLDOUT), each) for way, each in before.items()}
 
     @cached_property
-    def _refused(self) -> Rows:
-        if not self.has_consent:
-            return np.zeros(len(self.result.labels), bool)
-        refused, data = self._answered("no"), self.result.data
-        if len(others := data.other_refusals()):
-            theirs = addresses(others, self.phone_country)
-            for way in ("mailbox", "phone"):
-                refused = refused | self.addresses[way].isin(theirs[way].dropna()).to_numpy()
-        return refused
+    def considered(self) -> list[dict[Way, Rows]]:
+        """Each audience's customers who are in no earlier one. With a top, those down to the last who is listed."""
+        free, found = np.ones(len(self.result.labels), bool), []
+        for audience in self.audiences:
+            rows = audience.rows[free[audience.rows]]
+            own = dict.fromkeys(self.ways, rows)
+            for way in self.ways if audience.top else ():
+                listed = np.flatnonzero(self.outcomes[way][rows] == LISTED)[: audience.top]
+                own[way] = rows[: listed[-1] + 1] if len(listed) == audience.top else rows
+            free[max(own.values(), key=len)] = False
+            found.append(own)
+        return found
 
-    def _answered(self, answer: str) -> Rows:
-        return self.result.data.table["consent"].isin([answer]).to_numpy()
+    def listed(self, way: Way) -> list[Rows]:
+        """Each audience's list."""
+        return [own[way][self.outcomes[way][own[way]] == LISTED] for own in self.considered]
+
+    def tally(self, way: Way) -> NDArray[np.intp]:
+        """A row for each audience, and a column for each of `OUTCOMES`."""
+        return np.array([np.bincount(self.outcomes[way][own[way]], minlength=len(OUTCOMES)) for own in self.considered])
 
     @cached_property
-    def _mailboxes(self) -> NDArray[np.intp]:
-        return pd.factorize(self.addresses["mailbox"])[0]
+    def included(self) -> Mask:
+        """The campaign's customers."""
+        return self._who(range(len(OUTCOMES)))
 
     @cached_property
-    def _phones(self) -> NDArray[np.intp]:
-        return pd.factorize(self.addresses["phone"])[0]
+    def reachable(self) -> Mask:
+        """Those who are on a list that is made, or would be if they were not held out."""
+        return self._who([LISTED, HOLDOUT])
 
-    def _same_address(self, group: Rows, phones: NDArray[np.intp]) -> Rows:
-        mailboxes = self._mailboxes
-        return group | np.where(mailboxes >= 0, _shared_with(mailboxes, group), _shared_with(phones, group))
+    @cached_property
+    def groups(self) -> pd.DataFrame:
+        """The content of `holdout.csv`. Only those who can be reached are to be compared."""
+        groups = self.result.customers[["customer_id", "segment"]].assign(
+            group=holdout.column(self.held, holdout.GROUPS), reachable=holdout.column(self.reachable)
+        )
+        return groups[self.included]
 
-    def _decide(self, by_phone: bool, held: Rows) -> NDArray[np.int8]:
-        mailboxes, labels = self._mailboxes, self.result.labels
-        phones = self._phones if by_phone else np.full(len(labels), -1)
-        progress.step("Checking consent and duplicates", 0.5)
-        by_mail = mailboxes >= 0
-        outcomes = np.select(
-            [
-                ~self._agreed | self._same_address(self._refused, phones),
-                self._same_address(held, phones),
-                ~by_mail & (phones < 0),
-            ],
-            [NO_CONSENT, HOLDOUT, NO_ADDRESS],
-            LISTED,
-        ).astype(np.int8)
-        outcomes[(outcomes == LISTED) & ~by_mail & _shared_with(phones, (outcomes == LISTED) & by_mail)] = DUPLICATE
-        # An address stays with the best segment that has it, so that nobody gets two campaigns.
-        rows = np.flatnonzero(outcomes == LISTED)
-        rows = rows[np.argsort(labels[rows], kind="stable")]
-        outcomes[rows[pd.Index(np.where(by_mail, mailboxes, -1 - phones)[rows]).duplicated()]] = DUPLICATE
-        return outcomes
+    def _who(self, outcomes: Sequence[int]) -> Mask:
+        found = np.zeros(len(self.result.labels), bool)
+        for own in self.considered:
+            for way, rows in own.items():
+                found[rows] |= np.isin(self.outcomes[way][rows], outcomes)
+        return found
 
 
-def _shared_with(codes: NDArray[np.intp], group: Rows) -> Rows:
-    """Who has the same address as someone in the group. The code -1 is no address."""
-    taken = np.zeros(len(codes) + 1, bool)
-    taken[codes[group]] = True
-    taken[-1] = False
-    return taken[codes]
+def usual_name(result: Segmentation) -> str:
+    """It changes with the data, so that next month other people are held out."""
+    if result.data.as_of:
+        return f"Campaign {result.data.as_of}"
+    figures = result.data.table[list(result.data.features)].round(2)
+    return f"Campaign {int(pd.util.hash_pandas_object(figures, index=False).sum()) % 16**6:06X}"

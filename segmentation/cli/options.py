@@ -2,9 +2,11 @@
 
 from collections.abc import Callable
 from functools import reduce
+from typing import Any
 
 import click
 
+import segmentation
 from segmentation.shop.choices import ANSWERS, ROLES
 
 Command = Callable[..., None]
@@ -20,7 +22,12 @@ def _pairs(_context: click.Context, option: click.Parameter, given: tuple[str, .
     return grouped
 
 
-def _names(_context: click.Context, _option: click.Parameter, given: str | None) -> list[str] | None:
+def _audiences(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> list[Any]:
+    pairs = _pairs(context, option, given).items()
+    return [segmentation.Audience(name, condition) for name, conditions in pairs for condition in conditions or [""]]
+
+
+def names(_context: click.Context, _option: click.Parameter, given: str | None) -> list[str] | None:
     return None if given is None else [name.strip() for name in given.split(",") if name.strip()]
 
 
@@ -39,7 +46,7 @@ forecast = _options(
 )
 settings = _options(
     click.option("--k", type=int, help="Number of segments, 2 to 10. Default: the suggested one."),
-    click.option("--features", metavar="A,B", callback=_names, help="Default: recency, frequency and monetary."),
+    click.option("--features", metavar="A,B", callback=names, help="Default: recency, frequency and monetary."),
     click.option(
         "--scaling",
         type=click.Choice(["log", "standard", "minmax", "none"]),
@@ -86,11 +93,18 @@ spelling = _options(
 out = click.option("--out", required=True, metavar="DIR", help="The folder to write to.")
 exports = _options(
     click.option(
-        "--export", metavar="A,B", default="", callback=_names,
-        help="Also write: segments, excel, report, slides, klaviyo, mailchimp, google, meta.",
+        "--export", metavar="A,B", default="", callback=names,
+        help="Also write: segments, excel, report, slides, klaviyo, mailchimp, google, meta, post, ids.",
     ),
     click.option("--holdout", type=float, metavar="PERCENT", help="Keep this share of each segment off the lists."),
     click.option("--segment", "segments", metavar="NAME", multiple=True, help="Write lists for this segment only."),
+    click.option(
+        "--audience", "audiences", metavar="NAME=CONDITION", multiple=True, callback=_audiences,
+        help="Write a list for these customers, in place of the segments'. Repeat it for several.",
+    ),
+    click.option("--top", type=int, metavar="N", help="List only the best N of each audience."),
+    click.option("--by", metavar="COLUMN", help="What makes a customer one of the best. Default: monetary."),
+    click.option("--campaign", metavar="NAME", help="Each name draws its own holdout. Default: from the as-of date."),
     click.option("--phone-country", metavar="CODE", help="For phone numbers that have no country, such as US."),
 )  # fmt: skip
 table = click.option("--table", required=True, metavar="[SCHEMA.]TABLE", help="The table of orders or customers.")

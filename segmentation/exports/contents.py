@@ -16,6 +16,7 @@ from segmentation.analyses.products import section as products
 from segmentation.analyses.profiles import sections as profiles
 from segmentation.analyses.retention import business
 from segmentation.analyses.retention import section as retention
+from segmentation.campaigns.results import section as campaigns
 from segmentation.common.sections import Section
 from segmentation.errors import SegmentationError
 from segmentation.exports.findings import Findings
@@ -84,6 +85,12 @@ ANALYSES = [
     ),
     Analysis("trust", "Can the forecast be trusted?", lambda found: trust.section(found.result), tab="forecast"),
     # What the last campaign earned
+    Analysis(
+        "campaigns",
+        "What did the last campaign earn?",
+        lambda found: campaigns.latest(found.campaigns, found.result.data),
+        in_summary=lambda found: found.campaigns,
+    ),
     # The appendix
     Analysis("choice", "Why this many segments", lambda found: diagnostics.section(found.result), appendix=True),
     Analysis(

@@ -1,5 +1,6 @@
 """What an export draws on: the segmentation, and whatever else has been asked of it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -7,6 +8,7 @@ from segmentation.analyses.backtest.arithmetic import Backtest
 from segmentation.analyses.drift.checks import Drift
 from segmentation.analyses.moves.migration import Changes
 from segmentation.campaigns.campaign import Campaign
+from segmentation.campaigns.records import Record
 from segmentation.common.sections import Section
 from segmentation.common.story_choices import StoryChoices
 from segmentation.segments.fitting import Segmentation
@@ -19,6 +21,8 @@ class Findings:
     changes: Changes | None = None
     drift: Drift | None = None
     campaign: Campaign | None = field(default=None, kw_only=True)
+    campaigns: Sequence[Record] = field(default=(), kw_only=True)
+    """Those that were sent, whose results the story tells."""
     story: StoryChoices = field(default_factory=StoryChoices, kw_only=True)
     told: dict[str, Section] = field(default_factory=dict, init=False)
     """Each section is worked out once, however many outputs show it."""

@@ -7,8 +7,8 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from segmentation.campaigns import campaign_wording, destinations
-from segmentation.campaigns.campaign import Campaign
+from segmentation.campaigns import list_files, list_wording
+from segmentation.campaigns.tools import TOOLS
 from segmentation.common.formatting import listed, quoted
 from segmentation.errors import SegmentationError
 from segmentation.exports import contents, story
@@ -16,6 +16,8 @@ from segmentation.exports.drafting import drafting
 from segmentation.exports.findings import Findings
 from segmentation.exports.summary import summary
 from segmentation.exports.workbook.book import write_workbook
+from segmentation.project import campaigning
+from segmentation.project.project import Project
 from segmentation.segments.fitting import Segmentation
 from segmentation.shop import csv_files
 
@@ -70,12 +72,11 @@ def write_slides(findings: Findings, folder: Path) -> None:
 
 
 def write_lists(tool: str, findings: Findings, folder: Path) -> None:
-    destinations.write_lists(findings.lists, tool, folder)
+    list_files.write_lists(findings.lists, tool, folder)
 
 
 def write_holdout(findings: Findings, folder: Path) -> None:
-    if findings.lists.percent:
-        destinations.write_holdout(findings.lists, folder)
+    list_files.write_holdout(findings.lists, folder)
 
 
 EXPORTS: dict[str, Callable[[Findings, Path], object]] = {
@@ -84,7 +85,7 @@ EXPORTS: dict[str, Callable[[Findings, Path], object]] = {
     "report": write_report,
     "slides": write_slides,
     **{each.name: partial(write_files, each) for each in contents.ANALYSES if each.has_files},
-    **{tool: partial(write_lists, tool) for tool in destinations.TOOLS},
+    **{tool: partial(write_lists, tool) for tool in TOOLS},
 }
 
 
@@ -101,17 +102,27 @@ def save(
     holdout: float | None = None,
     segments: Sequence[str] | None = None,
     phone_country: str | None = None,
+    audiences: campaigning.Audiences | None = None,
+    top: int | None = None,
+    by: str | None = None,
+    campaign: str | None = None,
     **found: Any,
 ) -> list[Path]:
     """Write `customers.csv`, `model.json`, `summary.json` and each export into `out`. Returns the files.
 
     `holdout` is a percentage. `segments` names those that get a list. `phone_country` is for numbers that have none.
-    `found` takes the other fields of `Findings`: `backtest`, `changes` and `drift`.
+    `audiences` maps names to conditions, and gets lists in place of the segments. Each holds its `top` so many `by` a
+    column. The `campaign`'s name decides who is held out.
+    `found` takes the other fields of `Findings`: `backtest`, `changes`, `drift` and `campaigns`.
     """
-    campaign, out = Campaign.of(result, segments, holdout, phone_country), Path(out)
-    findings = Findings(result, campaign=campaign, **found)
-    export = [export] if isinstance(export, str) else export
+    export, out = [export] if isinstance(export, str) else export, Path(out)
     check_exports(export)
+    project = campaigning.with_keywords(
+        result.project or Project(), holdout, segments, phone_country, audiences, top, by, campaign
+    )
+    lists = campaigning.campaign_of(project, result, export)
+    found.setdefault("campaigns", project.campaigns)
+    findings = Findings(result, campaign=lists, **found)
     with drafting(out) as draft:
         writers = [
             write_customers,
@@ -129,12 +140,12 @@ def save(
                 raise SegmentationError(f"The output would overwrite your input, {out / file}. Pick another folder.")
         # A list for a segment that no longer exists must not lie beside the new ones. Other files may hold edits.
         rewritten = {file.parts[0] for file in files if len(file.parts) == 2} | {"moves.csv", "moves_because.csv"}
-        earlier = [file for file in _earlier_files(out) if file not in files and (out / file).resolve() not in inputs]
+        earlier = [file for file in earlier_files(out) if file not in files and (out / file).resolve() not in inputs]
         kept = [file for file in earlier if file.parts[0] not in rewritten]
         _check_one_campaign(out, files, kept)
         named = {"files": [*map(Path.as_posix, files)], "earlier_files": [*map(Path.as_posix, kept)]}
         write_json(
-            summary(findings, export) | named | campaign_wording.summary(findings.lists, export), draft.path / SUMMARY
+            summary(findings, export) | named | list_wording.summary(lists, project.plan.days), draft.path / SUMMARY
         )
         draft.obsolete += set(earlier) - set(kept)
     return [out / file for file in (*files, SUMMARY)]
@@ -142,7 +153,7 @@ def save(
 
 def _check_one_campaign(out: Path, files: list[Path], kept: list[Path]) -> None:
     """Lists must not lie beside a holdout that they were not made with, and an old holdout may still be needed."""
-    new, old = ({file.parts[0] for file in each} & {*destinations.TOOLS, "holdout.csv"} for each in (files, kept))
+    new, old = ({file.parts[0] for file in each} & {*TOOLS, "holdout.csv"} for each in (files, kept))
     if new and old and "holdout.csv" in new | old:
         raise SegmentationError(
             f"{out} holds {listed(sorted(old))} from an earlier campaign, whose holdout would not match this one's. "
@@ -155,7 +166,7 @@ def write_json(content: dict[str, Any], path: Path) -> None:
     path.write_text(text + "\n", encoding="utf-8")
 
 
-def _earlier_files(out: Path) -> list[Path]:
+def earlier_files(out: Path) -> list[Path]:
     """The files that an earlier run says it wrote. Anything else is the analyst's own."""
     try:
         earlier = json.loads((out / SUMMARY).read_bytes())

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
+from segmentation.campaigns import audiences
 from segmentation.common.formatting import listed, quoted
 from segmentation.errors import SegmentationError
 from segmentation.intake import row_filters
@@ -28,6 +29,9 @@ def handed_on(before: Run, after: Run) -> Project:
             project, new = project.changed(words=project.words | words_of(carried)), carried
     if project.segments and project.segments == before.project.segments:
         project = project.changed(segments=_ticked(project.segments, old, new))
+    if identity(old) == identity(new) and old.model.names != new.model.names:
+        names = dict(zip(old.model.names, new.model.names, strict=True))
+        project = project.changed(audiences=tuple(audiences.renamed(each, names) for each in project.audiences))
     return project
 
 

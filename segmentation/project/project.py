@@ -9,6 +9,9 @@ from typing import Annotated, Any, ClassVar
 import pandas as pd
 from pydantic import BaseModel, ConfigDict, Field, InstanceOf, PlainSerializer, PlainValidator, ValidationError
 
+from segmentation.campaigns.audiences import Audience
+from segmentation.campaigns.plan import Plan
+from segmentation.campaigns.records import Record
 from segmentation.common.resources import SAMPLE_ORDERS, SAMPLE_RFM
 from segmentation.common.story_choices import StoryChoices
 from segmentation.errors import SegmentationError
@@ -90,6 +93,9 @@ class Project(BaseModel):
 
     # The lists. `segments` names those that are ticked, and None is all of them.
     segments: tuple[str, ...] | None = None
+    audiences: tuple[Audience, ...] = ()
+    plan: Plan = Plan()
+    campaigns: tuple[Record, ...] = ()
 
     story: StoryChoices = StoryChoices()
 

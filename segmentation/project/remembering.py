@@ -19,7 +19,9 @@ from segmentation.project.running import Run
 
 FORMAT_VERSION = 2
 MOST_REMEMBERED = 2000
-REMEMBERED = set("choices features scaling k as_of lookback horizon model refit words since segments story".split())
+REMEMBERED = set(
+    "choices features scaling k as_of lookback horizon model refit words since segments plan story".split()
+)
 """The fields of a project that can hold nothing about any one customer."""
 
 

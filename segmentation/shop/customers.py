@@ -49,6 +49,11 @@ class Customers:
         return refusals[~refusals["customer_id"].isin(self.table["customer_id"])]
 
     @property
+    def newest_order(self) -> date | None:
+        """The last day whose orders the figures hold."""
+        return self.as_of and min(self.as_of, self.last_day or self.as_of)
+
+    @property
     def history_days(self) -> int | None:
         """The days that the orders cover, which an as-of date after the last of them does not lengthen."""
         if not (self.first_day and self.last_day and self.as_of):

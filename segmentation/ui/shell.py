@@ -16,7 +16,18 @@ from segmentation.ui.jobs import explain
 from segmentation.ui.page import Page, trigger
 from segmentation.ui.server import guard, routes
 from segmentation.ui.server.sessions import Sessions
-from segmentation.ui.views import changes, choose_k, customers, data, export, forecast, overview, retention, segments
+from segmentation.ui.views import (
+    campaigns,
+    changes,
+    choose_k,
+    customers,
+    data,
+    export,
+    forecast,
+    overview,
+    retention,
+    segments,
+)
 
 VIEWS = (
     overview,
@@ -25,6 +36,7 @@ VIEWS = (
     forecast,
     retention,
     changes,
+    campaigns,
     export,
     choose_k,  # from here on they stand quietly at the right
     data,

@@ -9,7 +9,7 @@ from click.testing import CliRunner
 
 import segmentation
 from segmentation import SegmentationError
-from segmentation.campaigns import destinations, places
+from segmentation.campaigns import places, tools
 from segmentation.campaigns.addresses import addresses
 from segmentation.cli import main
 from segmentation.common.resources import SAMPLE_ORDERS
@@ -158,9 +158,9 @@ def test_the_holdout_is_a_share_of_each_segment_in_any_row_order(shop, tmp_path,
 
 
 def test_the_holdout_is_those_with_the_lowest_hashes(rfm_sample, tmp_path, read_csv):
-    segmentation.save(rfm_sample, tmp_path, holdout=10)
+    segmentation.save(rfm_sample, tmp_path, holdout=10, campaign="Spring")
     vips = read_csv(tmp_path / "holdout.csv").query("segment == 'VIP'")
-    lowest = sorted(vips["customer_id"], key=lambda customer: sha(f"holdout {customer}"))[:6]
+    lowest = sorted(vips["customer_id"], key=lambda customer: sha(f"Spring {customer}"))[:6]
     assert set(vips["customer_id"][vips["group"] == "holdout"]) == set(lowest)
 
 
@@ -219,7 +219,7 @@ def test_a_phone_without_a_country_is_never_guessed(export, campaign):
 def test_a_large_list_is_split_and_loses_nobody(shop, tmp_path, monkeypatch, read_csv):
     segmentation.save(shop, tmp_path, ["klaviyo"], segments=["vip"])
     whole = read_csv(tmp_path / "klaviyo/VIP.csv")
-    monkeypatch.setitem(destinations.TOOLS, "klaviyo", replace(destinations.TOOLS["klaviyo"], most_bytes=10_000))
+    monkeypatch.setitem(tools.TOOLS, "klaviyo", replace(tools.TOOLS["klaviyo"], most_bytes=10_000))
     segmentation.save(shop, tmp_path, ["klaviyo"], segments=["vip"])
     parts = sorted((tmp_path / "klaviyo").iterdir())
     assert [part.name for part in parts[:2]] == ["VIP.part1.csv", "VIP.part2.csv"]

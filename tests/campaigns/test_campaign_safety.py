@@ -26,7 +26,7 @@ def test_a_refusal_under_an_id_that_is_no_customer_still_bars_the_address(orders
 def test_the_holdout_is_compared_with_exactly_those_who_are_listed(orders, tmp_path, read_csv):
     orders.loc[:19, "email"] = "not an address"
     orders.loc[20:59, "email"] = [f"pair{i // 2}@example.com" for i in range(40)]
-    save(segment(orders, 2), tmp_path, ["klaviyo"], holdout=20)
+    save(segment(orders, 2, shared_email="several"), tmp_path, ["klaviyo"], holdout=20)
     groups = read_csv(tmp_path / "holdout.csv").merge(orders, left_on="customer_id", right_on="customer")
     assert (groups["reachable"] == "yes").sum() == 60
     assert sorted(groups.query("reachable == 'yes' and group == 'campaign'")["email"]) == sorted(

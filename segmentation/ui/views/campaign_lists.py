@@ -1,202 +1,216 @@
-"""The part of the Export tab that chooses, counts and previews campaign lists."""
+"""The part of the Campaigns tab that counts, previews, downloads and records the lists."""
 
-from dataclasses import dataclass, replace
+import json
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
-from weakref import WeakKeyDictionary
 
 import dash_mantine_components as dmc
-import numpy as np
 import pandas as pd
-from dash import Input, Output, State, dcc, html, no_update
-from numpy.typing import NDArray
+from dash import Input, Output, html, no_update
 
-from segmentation.campaigns import campaign_wording, destinations, holdout, places
-from segmentation.campaigns.campaign import LISTED, Campaign
-from segmentation.campaigns.campaign_wording import Reach
-from segmentation.campaigns.destinations import TOOLS
-from segmentation.errors import SegmentationError
-from segmentation.exports import saving
-from segmentation.exports.findings import Findings
-from segmentation.segments.fitting import Segmentation
-from segmentation.shop import csv_files
+from segmentation.campaigns import holdout_size, list_files, list_wording, places, spelling
+from segmentation.campaigns.campaign import Campaign, usual_name
+from segmentation.campaigns.plan import Plan
+from segmentation.campaigns.tools import TOOLS
+from segmentation.common import formatting
+from segmentation.common.formatting import count
+from segmentation.errors import Doubt, SegmentationError
+from segmentation.project import campaigning
+from segmentation.project.keywords import to_day
+from segmentation.project.project import Project
 from segmentation.ui import components as ui
+from segmentation.ui import groups
 from segmentation.ui.page import Page, slow_area
 from segmentation.ui.workspace import Workspace
 
-TOOL, CHOSEN, CHOSEN_FOR, LISTS, PHONES = "export-tool", "export-chosen", "export-chosen-for", "export-lists", "phones"
-_PERCENTS = {"": "None"} | {str(percent): f"{percent}% of each segment" for percent in (1, 2, 5, 10, 15, 20, 30, 50)}
+HEADLINE, LISTS, PHONES = "campaign-headline", "campaign-lists", "phones"
+_CONTROLS = ("tool", "holdout", "phone_country", "name", "sent", "days", "cost")
+"""Each sets the field of `Plan` that has its name."""
 _HASH_LENGTH = 64
 
 
-@dataclass(frozen=True)
-class Wishes:
-    """Kept on the server, so that every download has the holdout that is on screen."""
-
-    percent: float | None = None
-    phone_country: str | None = None
-
-
-@dataclass(frozen=True, eq=False)
-class Outlook:
-    """Every tool and every segment at once, so that choosing among them costs nothing."""
-
-    tools: dict[str, tuple[Reach, list[pd.DataFrame]] | str]
-    """The counts and each segment's first lines, or why the tool does not apply."""
-    group_sizes: NDArray[np.intp] | None
-    has_consent: bool
+def campaign_of(workspace: Workspace) -> Campaign:
+    """Every segment with the holdout that is on screen, for the downloads that list everyone."""
+    shown = workspace.on_screen()
+    plan = campaigning.plan_of(shown.project, shown.result)
+    return Campaign.of(shown.result, percent=plan.holdout, name=plan.name)
 
 
-_wishes: WeakKeyDictionary[Workspace, Wishes] = WeakKeyDictionary()
-
-
-def campaign_of(workspace: Workspace, names: list[str] | None = None) -> Campaign:
-    wishes = _wishes.get(workspace, Wishes())
-    return Campaign.of(workspace.on_screen().result, names, wishes.percent, wishes.phone_country)
+def change_plan(workspace: Workspace, **fields: Any) -> None:
+    plan = campaigning.plan_of(workspace.project, workspace.on_screen().result)
+    workspace.change(plan=replace(plan, **fields))
 
 
 def panel() -> html.Section:
-    tools = ui.options({key: tool.title.split()[0] for key, tool in TOOLS.items()})
-    country = ui.select("phone_country", "", {}, label="Default country for phone numbers", searchable=True)
+    def field(kind: Any, name: str, label: str, **props: Any) -> Any:
+        return ui.control(kind, f"plan:{name}", None, label=label, **props)
+
+    number: dict[str, Any] = {"debounce": True, "hideControls": True, "allowNegative": False}
+    fields = [
+        field(dmc.Select, "tool", "Send with", data=_tools(), allowDeselect=False),
+        field(dmc.Select, "holdout", "Hold out", allowDeselect=False),
+        field(dmc.DatePickerInput, "sent", "Send date", **ui.CALENDAR),
+        field(dmc.TextInput, "name", "Campaign name", debounce=True),
+        field(dmc.NumberInput, "days", "Days to count", allowDecimal=False, **number),
+        field(dmc.NumberInput, "cost", "Cost, in all", placeholder="Optional", thousandSeparator=",", **number),
+    ]
+    country = field(dmc.Select, "phone_country", "Default country for phone numbers", searchable=True)
     return ui.panel(
-        "Campaign lists",
-        dmc.SegmentedControl(
-            id=TOOL, value="klaviyo", data=tools, color="brand", transitionDuration=0, **ui.labelled("Campaign tool")
-        ),
-        dmc.CheckboxGroup(id=CHOSEN, value=[], label="Segments", children=[]),
-        dcc.Store(id=CHOSEN_FOR),
-        html.Div(
-            [
-                ui.select("holdout", "", _PERCENTS, label="Hold out, to measure the campaign"),
-                html.Div(country, id=PHONES, hidden=True),
-            ],
-            className="side-by-side",
-        ),
+        "2. Download the lists",
+        html.Div(fields, className="terms", id="campaign-terms"),
+        html.Div(country, id=PHONES, hidden=True),
         slow_area(LISTS),
-        hint="A file for each segment, ready to import.",
-        className="lists",
     )
+
+
+def _tools() -> list[dict[str, str]]:
+    return ui.options({key: tool.label for key, tool in TOOLS.items()})
 
 
 def register(page: Page, tab: str) -> None:
-    def wish(workspace: Workspace, **change: Any) -> None:
-        _wishes[workspace] = replace(_wishes.get(workspace, Wishes()), **change)
-        workspace.tell(None)
+    @page.on_change("plan")
+    def set_field(workspace: Workspace, given: Any, field: str) -> None:
+        change_plan(workspace, **{field: _read(field, given)})
 
-    @page.on_change("holdout")
-    def set_holdout(workspace: Workspace, given: str | None) -> None:
-        holdout.check_percent(percent := float(given or 0))
-        wish(workspace, percent=percent or None)
+    @page.on_change("list-encoding")
+    def set_encoding(workspace: Workspace, encoding: str) -> None:
+        workspace.reread(lambda choices: replace(choices, encoding=encoding))
 
-    @page.on_change("phone_country")
-    def set_country(workspace: Workspace, given: str | None) -> None:
-        wish(workspace, phone_country=places.known_country(given) if given else None)
+    @page.on_change("record")
+    def record(workspace: Workspace, key: str) -> None:
+        workspace.change(**campaigning.recording(workspace.project, _planned(workspace, workspace.project, key)))
+
+    def write_lists(workspace: Workspace, options: dict[str, Any], folder: Path) -> None:
+        project = workspace.on_screen().project
+        campaign = _planned(workspace, project, options["tool"])
+        if options.get("recorded"):  # where the record was refused, so are its lists
+            campaigning.recording(project, campaign)
+        list_files.write_lists(campaign, options["tool"], folder)
+        list_files.write_holdout(campaign, folder)
+
+    for key in TOOLS:
+        page.download(key)(write_lists)
 
     @page.draw(
         tab,
-        *(Output(ui.control_id(name), prop) for name in ("holdout", "phone_country") for prop in ("value", "data-was")),
-        Output(ui.control_id("phone_country"), "data"),
+        *(Output(ui.control_id(f"plan:{name}"), prop) for name in _CONTROLS for prop in ("value", "data-was")),
+        Output(ui.control_id("plan:holdout"), "data"),
+        Output(ui.control_id("plan:phone_country"), "data"),
+        Output(ui.control_id("plan:sent"), "minDate"),
         Output(PHONES, "hidden"),
-        Output(CHOSEN, "children"),
-        Output(CHOSEN, "value"),
-        Output(CHOSEN_FOR, "data"),
-        State(CHOSEN, "value"),
-        State(CHOSEN_FOR, "data"),
     )
-    def draw_controls(workspace: Workspace, chosen: list[str], chosen_for: Any) -> tuple[Any, ...]:
-        campaign = campaign_of(workspace)
-        result, has_phones = campaign.result, "phone" in campaign.result.data.table
-        boxes = [dmc.Checkbox(label=name, value=str(i), size="sm") for i, name in enumerate(ui.segment_names(result))]
-        segments = repr([segment.centre for segment in result.model.segments])
-        return (
-            *ui.held(f"{campaign.percent:g}" if campaign.percent else "").values(),
-            *ui.held(campaign.phone_country or "").values(),
-            ui.options({"": "Not set"} | (places.countries() if has_phones else {})),
-            not has_phones,
-            html.Div(boxes, className="buttons"),
-            chosen if chosen_for == segments else [str(i) for i in range(result.k)],
-            segments,
-        )
+    def draw_controls(workspace: Workspace) -> list[Any]:
+        shown = workspace.on_screen()
+        plan, data = campaigning.plan_of(shown.project, shown.result), shown.result.data
+        key, share = plan.tool_for(data), f"{plan.holdout:g}" if plan.holdout else ""
+        by_phone = TOOLS[key].way == "ads" and "phone" in data.table
+        name, cost = plan.name or usual_name(shown.result), "" if plan.cost is None else plan.cost
+        values = (key, share, plan.phone_country or "", name, str(plan.send_date(data)), plan.days, cost)
+        percents = sorted({*holdout_size.PERCENTS, *filter(None, [plan.holdout])})
+        return [
+            *(each for value in values for each in ui.held(value).values()),
+            ui.options({"": "Nobody"} | {f"{percent:g}": f"{percent:g}%" for percent in percents}),
+            ui.options({"": "Not set"} | (places.countries() if by_phone else {})),
+            data.newest_order and str(data.newest_order),
+            not by_phone,
+        ]
 
     poll = f"{LISTS}-poll"
 
     @page.draw(
         tab,
         Output(LISTS, "children"),
+        Output(HEADLINE, "children"),
         Output(poll, "max_intervals"),
         Input(poll, "n_intervals"),
-        Input(TOOL, "value"),
-        Input(CHOSEN, "value"),
     )
-    def draw_lists(workspace: Workspace, polls: int | None, key: str, chosen: list[str]) -> tuple[Any, Any]:
+    def draw_lists(workspace: Workspace, polls: int | None) -> tuple[Any, ...]:
         with workspace.lock:
-            campaign = campaign_of(workspace)
-            result = campaign.result
-            job = workspace.task((LISTS, *result.model.names, _wishes.get(workspace)), lambda: _outlook(campaign))
+            project = workspace.on_screen().project
+            job = workspace.task((LISTS, *choices_in(workspace)), lambda: _lists(workspace, project))
         if not job.wait():
-            return ui.working(job.progress), (polls or 0) + 1
-        positions = [position for position in range(result.k) if str(position) in chosen]
-        return _lists(result, job.result, key, positions) if job.result else ui.note(job.error), no_update
-
-    def write_lists(workspace: Workspace, options: dict[str, Any], folder: Path) -> None:
-        campaign = campaign_of(workspace, options["segments"])
-        destinations.write_lists(campaign, options["tool"], folder)
-        saving.write_holdout(Findings(campaign.result, campaign=campaign), folder)
-
-    for key in TOOLS:
-        page.download(key)(write_lists)
-    page.download("holdout")(lambda workspace, _, folder: destinations.write_holdout(campaign_of(workspace), folder))
+            return ui.working(job.progress), no_update, (polls or 0) + 1
+        return (*(job.result or (ui.note(job.error), "No list can be made yet.")), no_update)
 
 
-def _outlook(campaign: Campaign) -> Outlook:
-    tools: dict[str, tuple[Reach, list[pd.DataFrame]] | str] = {}
-    for key, tool in TOOLS.items():
-        try:
-            tools[key] = Reach.of(campaign, tool), destinations.previews(campaign, tool)
-        except SegmentationError as error:
-            tools[key] = str(error)
-    return Outlook(tools, campaign_wording.group_sizes(campaign) if campaign.percent else None, campaign.has_consent)
+def choices_in(workspace: Workspace) -> tuple[Any, ...]:
+    """All that the lists depend on, beside the segments' members."""
+    shown = workspace.on_screen()
+    project = shown.project
+    return (*shown.result.model.names, project.segments, project.audiences, project.plan, project.campaigns)
 
 
-def _lists(result: Segmentation, outlook: Outlook, key: str, positions: list[int]) -> html.Div:
-    if not positions:
-        return html.Div(ui.note("Tick at least one segment."))
-    found, sizes = outlook.tools[key], outlook.group_sizes
-    parts = [ui.note(found)] if isinstance(found, str) else _tool(result, outlook, key, positions, *found)
-    if sizes is not None:
-        said = html.P(campaign_wording.holdout_sentence(sizes, positions))
-        parts.append(html.Div([said, ui.download("Who is in which group (CSV)", "holdout", "link")], className="held"))
-    return html.Div(parts, className="stack")
+def _read(field: str, given: Any) -> Any:
+    """A control's value. One that was emptied goes back to the usual."""
+    if given is None or not str(given).strip():
+        return getattr(Plan(), field)
+    if field == "sent":
+        return to_day(given[:10], "send date")
+    try:
+        return {"holdout": float, "cost": float, "days": int}.get(field, str)(given)
+    except ValueError:
+        raise SegmentationError(f"{formatting.quoted(str(given))} is not a number. Type one.") from None
 
 
-def _tool(
-    result: Segmentation, outlook: Outlook, key: str, positions: list[int], reach: Reach, lines: list[pd.DataFrame]
-) -> list[Any]:
-    tool, names, sizes = TOOLS[key], ui.segment_names(result), outlook.group_sizes
-    head = ["Segment", *campaign_wording.HEADINGS]
-    rows = [[names[i], *(f"{n:,}" for n in reach.tally[i])] for i in positions]
-    if sizes is not None:
-        head.append("Can detect")
-        rows = [[*row, campaign_wording.points(*sizes[i]) or "too few"] for row, i in zip(rows, positions, strict=True)]
-    chosen = [result.model.names[i] for i in positions]
-    button: Any = ui.download(f"Download for {tool.title.split()[0]}", key, "primary", tool=key, segments=chosen)
-    shown = next((i for i in positions if reach.tally[i, LISTED]), None)
-    button.disabled = shown is None
-    cautions = [None if outlook.has_consent else campaign_wording.NO_CONSENT_COLUMN, reach.phone_caution(positions)]
-    parts = [
-        html.Div([html.P(reach.sentence(tool, positions), className="verdict"), button], className="offer"),
-        *(ui.caution(text) for text in cautions if text),
-        ui.table(head, rows),
-        *([html.P(campaign_wording.CONSENT, className="hint")] if outlook.has_consent else []),
+def _planned(workspace: Workspace, project: Project, key: str) -> Campaign:
+    if project.segments == () and not campaigning.ticked(project):
+        raise SegmentationError("Tick at least one segment or audience.")
+    return campaigning.campaign_of(project, workspace.on_screen().result, [key], groups.facts(workspace))
+
+
+def _lists(workspace: Workspace, project: Project) -> tuple[html.Div, str]:
+    result = workspace.on_screen().result
+    plan = campaigning.plan_of(project, result)
+    key = plan.tool_for(result.data)
+    campaign, tool = _planned(workspace, project, key), TOOLS[key]
+    filled = [position for position, rows in enumerate(campaign.listed(tool.way)) if len(rows)]
+    doubt = spelling.doubt(campaign, tool)
+    left_out = f"{list_wording.left_out(campaign, tool)} {list_wording.overlap(campaign)}".strip()
+    parts: list[Any] = [
+        html.P(left_out) if left_out else None,
+        _advice(holdout_size.advice(campaign, plan.days)) if filled else None,
+        *(html.Div(ui.caution(said), className="private") for said in list_wording.cautions(campaign, key)),
+        _question(doubt) if doubt else _downloads(project, campaign, key) if filled else None,
     ]
-    if shown is not None:
-        title = f"{csv_files.file_names(result.model.names)[shown]}.csv"
-        parts.append(first_lines(title + (", hashed with SHA-256" if tool.for_ads else ""), lines[shown]))
-    return parts
+    if filled:
+        title = list_files.file_names(campaign)[filled[0]] + ", hashed with SHA-256" * (tool.way == "ads")
+        parts.append(_first_lines(title, list_files.first_lines(campaign, tool, filled[0])))
+    return html.Div([part for part in parts if part], className="stack"), list_wording.headline(campaign, tool)
 
 
-def first_lines(title: str, lines: pd.DataFrame) -> html.Div:
+def _advice(advice: holdout_size.Advice) -> html.Div:
+    take = advice.suggested if not advice.is_enough else None
+    button = ui.button(f"Hold out {take}%", "plan:holdout", str(take), "link") if take else None
+    return html.Div([html.P([html.B(advice.verdict), " ", advice.explanation]), button], className="advice")
+
+
+def _question(doubt: Doubt) -> html.Div:
+    answers = [
+        ui.button(answer.label, "list-encoding", str(answer.settings["encoding"]), title=answer.effect)
+        for answer in doubt.answers
+    ]
+    return ui.caution(html.P(doubt.text), html.Div(answers, className="buttons private"))
+
+
+def _downloads(project: Project, campaign: Campaign, key: str) -> html.Div:
+    words = f"Download for {TOOLS[key].label}"
+    plain = ui.download(words, key, tool=key)
+    files = count(len(campaign.audiences), "list") + " and holdout.csv" * bool(campaign.percent)
+    if "customer" not in campaign.result.data.choices.columns:
+        return html.Div([plain], className="buttons")
+    if any(each.name.casefold() == campaign.name.casefold() for each in project.campaigns):
+        buttons = [ui.download(words, key, "primary", tool=key, recorded=True)]
+        hint = "A campaign of this name is recorded, and its record never changes. For a new one, type a new name."
+    else:
+        also: dict[str, Any] = {"data-download": key, "data-options": json.dumps({"tool": key, "recorded": True})}
+        recording = ui.button("Download and record", "record", key, "primary", **also)
+        buttons, hint = [recording, plain], f"You get {files}. Record the campaign to see later what it earned."
+    return html.Div([html.Div(buttons, className="buttons"), html.P(hint, className="hint")], className="send")
+
+
+def _first_lines(title: str, lines: pd.DataFrame) -> html.Details:
     """The top of a file, with each hash cut short."""
     rows = [[f"{cell[:6]}…" if len(cell) == _HASH_LENGTH else cell for cell in row] for row in lines.to_numpy()]
-    table = ui.table(list(lines.columns), rows, "words")
-    return html.Div([html.P(title, className="hint"), table], className="first-lines private")
+    table = html.Div(ui.table(list(lines.columns), rows, "words"), className="first-lines")
+    return html.Details([html.Summary(f"The first lines of {title}"), table], className="method private")

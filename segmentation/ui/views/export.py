@@ -65,7 +65,7 @@ def layout() -> list[Any]:
     query = html.Pre(id=SQL, tabIndex=0, className="private", **ui.labelled("The query"))
     return [
         ui.finding("Take the lists to your campaign, and the story to your stakeholders."),
-        html.Div([campaign_lists.panel(), html.Div([everyone, stakeholders], className="stack")], className="split"),
+        html.Div([everyone, stakeholders], className="pair"),
         ui.panel("Use these segments again", html.Div([html.Div(ways, className="stack"), query], className="again")),
     ]
 
@@ -75,12 +75,11 @@ def _offer(text: str, button: html.Button) -> html.Div:
 
 
 def register(page: Page) -> None:
-    campaign_lists.register(page, TAB)
     sections.register(page)
 
     def findings(workspace: Workspace) -> Findings:
         campaign = campaign_lists.campaign_of(workspace)
-        return Findings(campaign.result, campaign=campaign)
+        return Findings(campaign.result, campaign=campaign, campaigns=workspace.on_screen().project.campaigns)
 
     def with_evidence(workspace: Workspace) -> Findings:
         found = findings(workspace)

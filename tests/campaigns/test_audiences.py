@@ -1,0 +1,139 @@
+import json
+from datetime import date
+
+import pandas as pd
+import pytest
+from click.testing import CliRunner
+
+from segmentation import Audience, Project, Question, SegmentationError, save, score, segment
+from segmentation.analyses.customers.facts import Facts
+from segmentation.campaigns import places, ready
+from segmentation.campaigns.plan import Plan
+from segmentation.cli import main
+from segmentation.common.resources import SAMPLE_ORDERS
+from segmentation.project import campaigning
+from segmentation.project.carrying import handed_on
+from segmentation.project.running import run
+from segmentation.project.words import edited
+
+
+def test_the_best_500_are_500_after_consent_and_the_holdout(shop, tmp_path, read_csv):
+    audiences = ["--audience", "Quiet=recency_days >= 60", "--audience", "Often=frequency > 2"]
+    options = ["--top", "500", "--by", "monetary", "--holdout", "20", "--campaign", "Spring", "--export", "ids,klaviyo"]
+    CliRunner().invoke(main, ["fit", str(SAMPLE_ORDERS), "--k", "3", "--out", str(tmp_path), *audiences, *options])
+    quiet, often = (read_csv(tmp_path / "ids" / name)["customer_id"].tolist() for name in ("Quiet.csv", "Often.csv"))
+    held = read_csv(tmp_path / "customers.csv").query("holdout == 'yes'")["customer_id"]
+    people = shop.customers[~shop.customers["customer_id"].isin(held)].query("consent == 'yes'")
+    people = people.sort_values("monetary", ascending=False, kind="stable")
+    assert quiet == people.query("recency_days >= 60")["customer_id"][:500].tolist()
+    assert often == people.query("frequency > 2 and customer_id not in @quiet")["customer_id"][:500].tolist()
+    assert sorted(file.name for file in (tmp_path / "klaviyo").iterdir()) == ["Often.csv", "Quiet.csv"]
+    groups = read_csv(tmp_path / "holdout.csv").query("reachable == 'yes'")
+    assert set(groups.query("group == 'campaign'")["customer_id"]) == {*quiet, *often}
+    assert 200 < (groups["group"] == "holdout").sum() < 300
+    assert "in several audiences" in " ".join(json.loads((tmp_path / "summary.json").read_bytes())["campaign"]["notes"])
+
+
+def test_an_audience_tags_its_list_and_leaves_each_customer_their_segment(shop, tmp_path, read_csv):
+    save(shop, tmp_path, ["klaviyo", "mailchimp"], audiences=[Audience("Recent", top=900, by="recency_days")])
+    klaviyo = read_csv(tmp_path / "klaviyo/Recent.csv").merge(shop.customers, left_on="Email", right_on="email")
+    assert list(klaviyo["Customer Segment"]) == list(klaviyo["segment"])
+    assert klaviyo["recency_days"].is_monotonic_increasing
+    assert set(read_csv(tmp_path / "mailchimp/Recent.csv")["Tags"]) == {"Recent"}
+
+
+@pytest.mark.parametrize(
+    ("options", "said"),
+    [
+        ({"audiences": {"A": "spennd > 5"}}, "In the audience “A”"),
+        ({"audiences": {"A": "segment = 'Regulr'"}}, "Regular"),
+        ({"audiences": {"A": "monetary < -1e9"}}, "no customer is in them"),
+        ({"audiences": {"A": "frequency > 1", "a": "frequency > 2"}}, "Two audiences are called"),
+        ({"audiences": {" ": "frequency > 1"}}, "needs a name"),
+        ({"top": 0}, "from 1 up"),
+        ({"by": "monetary"}, "The best how many"),
+        ({"top": 5, "by": "email"}, "not a number"),
+    ],
+)
+def test_a_wrong_audience_is_refused(shop, tmp_path, options, said):
+    with pytest.raises(SegmentationError, match=said):
+        save(shop, tmp_path / "out", ["klaviyo"], **options)
+    assert not (tmp_path / "out").exists()
+
+
+def test_letters_go_once_to_each_whole_address(tmp_path, read_csv):
+    head = ["customer_id", "order_date", "amount", "name", "line 1", "line 2", "city", "zip", "country"]
+    rows = [
+        ("ann", "2025-01-01", 90, "Ann Lee", "1 Old Rd", "Flat 2", "Leeds", "LS1", "UK"),
+        ("ann", "2025-02-01", 90, "Ann Lee", "5 Elm St", "", "Boston", "2134", "USA"),
+        ("ann", "2025-03-01", 90, "Ann Lee", "", "", "Paris", "75001", "France"),
+        ("bob", "2025-03-01", 50, "Bob Lee", "5 ELM ST.", "", "Boston", "02134-1234", "USA"),
+        ("cy", "2025-03-01", 40, "=Cy Ng", "5 Elm St", "Unit 3", "Boston", "02134", "USA"),
+        ("di", "2025-03-01", 30, "Di Roe", "9 Nowhere", "", "", "", ""),
+    ]
+    result = segment(pd.DataFrame(rows, columns=head), 2, columns={"street": ["line 1", "line 2"]})
+    save(result, tmp_path, ["post"], audiences={"All": "true"})
+    assert read_csv(tmp_path / "post/All.csv").to_numpy().tolist() == [
+        ["Ann", "Lee", "5 Elm St", "Boston", "", "02134", "USA", "ann"],
+        ["Cy", "Ng", "5 Elm St, Unit 3", "Boston", "", "02134", "USA", "cy"],
+    ]
+
+
+def test_every_country_is_known_by_its_codes_and_names():
+    written = "GRC, HUN, SGP, Ελλάδα, Polska, Russian Federation, Czech Republic, Ivory Coast".split(", ")
+    assert list(map(places.country_code, written)) == ["GR", "HU", "SG", "GR", "PL", "RU", "CZ", "CI"]
+    assert all(places.country_code(name) == code for code, name in places.countries().items())
+
+
+def test_the_tools_own_advice_is_passed_on(shop, tmp_path):
+    save(shop, tmp_path, ["meta", "google"], top=99)
+    notes = " ".join(json.loads((tmp_path / "summary.json").read_bytes())["campaign"]["notes"])
+    assert "Meta advises against lists of under 100 people, such as “Best 99”" in notes
+    assert "Google needs consent to advertising" in notes
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding", "accepted"),
+    [("Łukasz", "cp1250", False), ("Иван", "cp1251", False), ("Yıldız", "cp1254", False), ("Zoë", "cp1252", True)],
+)
+def test_names_from_a_file_that_is_not_unicode_are_confirmed_first(tmp_path, read_csv, name, encoding, accepted):
+    lines = [f"c{i},{i + 1},{10 * i + 5},c{i}@example.com,{'Ann' if i else name}" for i in range(30)]
+    file, out = tmp_path / "shop.csv", tmp_path / "out"
+    file.write_text("\n".join(["customer_id,frequency,monetary,email,first_name", *lines]), encoding)
+    save(result := segment(file, 2), out, ["ids"])
+    with pytest.raises(Question, match="which alphabet") as asked:
+        save(result, out, ["klaviyo"])
+    assert asked.value.answers[encoding] == name
+    command = ["fit", str(file), "--k", "2", "--export", "klaviyo", "--out", str(out)]
+    assert f"--encoding {encoding}" in CliRunner().invoke(main, command).output
+    assert CliRunner().invoke(main, [*command, "--accept"]).exit_code == (not accepted)
+    confirmed = segment(file, 2, encoding=encoding)
+    for each in (confirmed, score(confirmed.model, file)):  # the answer holds for next month's export
+        save(each, out, ["klaviyo"], audiences={"All": "true"})
+        assert name in set(read_csv(out / "klaviyo/All.csv")["First Name"])
+
+
+def test_ready_audiences_suit_the_data(shop, rfm_sample):
+    for_orders, for_table = ([each.name for each in ready.ready_audiences(Facts(r))] for r in (shop, rfm_sample))
+    assert {"First-time buyers due a second order", "Lapsed big spenders"} <= set(for_orders)
+    assert not any("First-time" in name or "500" in name for name in for_table)
+
+
+def test_an_audience_follows_its_segment_through_a_rename():
+    before = run(Project.of(SAMPLE_ORDERS, k=3, audiences=(Audience("Best", "segment = 'vip' and frequency > 5"),)))
+    after = run(before.project.changed(words=edited(before.result, {}, 0, "Gold", None)), before)
+    assert str(handed_on(before, after).audiences[0].condition) == "segment = 'Gold' and frequency > 5"
+
+
+def test_a_record_survives_its_file_and_never_changes(shop):
+    project = campaigning.with_keywords(Project(plan=Plan(cost=80)), 10, audiences={"Big": "monetary > 500"})
+    project = project.changed(**campaigning.recording(project, campaigning.campaign_of(project, shop, ["klaviyo"])))
+    [record] = Project.model_validate_json(project.model_dump_json()).campaigns
+    people, wanted = record.people(), shop.customers.query("monetary > 500 and consent == 'yes'")
+    assert (record, record.cost, set(people["customer_id"])) == (project.campaigns[0], 80, set(wanted["customer_id"]))
+    assert record.sent > date(2025, 12, 30)
+    assert campaigning.recording(project, campaigning.campaign_of(project, shop, ["meta"]))["campaigns"] == (record,)
+    for change in ({"holdout": 20}, {"audiences": {"Big": "monetary > 400"}}):
+        other = campaigning.with_keywords(project, **change)
+        with pytest.raises(SegmentationError, match="a record never changes"):
+            campaigning.recording(other, campaigning.campaign_of(other, shop, ["klaviyo"]))

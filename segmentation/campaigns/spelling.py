@@ -9,8 +9,8 @@ from segmentation.campaigns.campaign import Campaign
 from segmentation.campaigns.tools import Tool
 from segmentation.errors import Answer, Doubt
 from segmentation.intake.files.delimited import ENCODINGS
+from segmentation.intake.reading import ASSUMED_ENCODING, WESTERN_NAMES
 
-_ASSUMED = "cp1252"
 _WRITTEN_OUT = ("first_name", "last_name", "name", "street", "city", "state")
 _NOT_ASCII = r"[^\x00-\x7f]"
 _SHOWN = 4
@@ -19,8 +19,8 @@ _SHOWN = 4
 def doubt(campaign: Campaign, tool: Tool) -> Doubt | None:
     """Asks how a few accented names of the lists are spelt, unless the analyst has named the encoding."""
     data = campaign.result.data
-    guessed = data.source and any(part.encoding == _ASSUMED for part in data.source.text.parts)
-    answered = data.choices.encoding or campaign.result.model.choices.encoding == _ASSUMED
+    guessed = data.source and any(part.encoding == ASSUMED_ENCODING for part in data.source.text.parts)
+    answered = data.choices.encoding or campaign.result.model.choices.encoding == ASSUMED_ENCODING
     if not guessed or answered or tool.way == "id":
         return None
     rows = np.concatenate(campaign.listed(tool.way))
@@ -30,19 +30,19 @@ def doubt(campaign: Campaign, tool: Tool) -> Doubt | None:
     if not accented:
         return None
     odd = [name for name in accented if _looks_garbled(name)]
+    if not odd and WESTERN_NAMES in (*data.choices.confirm, *campaign.result.model.choices.confirm):
+        return None
     examples = list(islice(dict.fromkeys([*odd, *accented]), _SHOWN))
     readings: dict[str, str] = {}
-    for encoding in dict.fromkeys([_ASSUMED, *(each for each in ENCODINGS if not each.startswith("utf"))]):
+    for encoding in dict.fromkeys([ASSUMED_ENCODING, *(each for each in ENCODINGS if not each.startswith("utf"))]):
         with suppress(UnicodeError):
-            names = [name[:40].encode(_ASSUMED).decode(encoding) for name in examples]
-            if encoding == _ASSUMED or all(map(_is_letters, names)):
+            names = [name[:40].encode(ASSUMED_ENCODING).decode(encoding) for name in examples]
+            if encoding == ASSUMED_ENCODING or all(map(_is_letters, names)):
                 readings.setdefault(", ".join(names), encoding)
     answers = (
-        Answer(names, {"encoding": encoding}, ENCODINGS[encoding], proposed=encoding == _ASSUMED and not odd)
+        Answer(names, {"encoding": encoding}, ENCODINGS[encoding], proposed=encoding == ASSUMED_ENCODING and not odd)
         for names, encoding in readings.items()
     )
-    if data.choices.accept and not odd:
-        return None
     text = "The file does not say which alphabet it is in, and these names would go on the lists. Which are right?"
     return Doubt("encoding", text, tuple(answers))
 

@@ -13,12 +13,16 @@ from segmentation.intake.preview import preview_of
 from segmentation.intake.roles import columns
 from segmentation.shop.choices import Choices
 
+ASSUMED_ENCODING, WESTERN_NAMES = "cp1252", "western-names"
+"""The alphabet changes no figure, so it is asked about only when names go on a list. `accept` answers beforehand."""
 _NEEDED = ("customer", "order", "date", "amount", "price", "quantity", "recency", "frequency", "monetary")
 
 
 def understand(text: TextTable, choices: Choices, answers: Choices | None = None) -> History | CustomerTable:
     """Read a table by the analyst's choices. `answers` settles only what would otherwise be asked."""
     doubts = Doubts(choices, answers)
+    if choices.accept and any(part.encoding == ASSUMED_ENCODING for part in text.parts):
+        choices = choices.given({"confirm": (WESTERN_NAMES,)})
     if choices.columns.get("amount"):  # one that the analyst or a model named is not second-guessed
         doubts.ignored.add("mostly-zero")
     for doubt in text.doubts:

@@ -11,7 +11,7 @@ from segmentation.intake.customer_table import CustomerTable
 from segmentation.intake.files.opening import Data, read
 from segmentation.intake.files.text_table import TextTable
 from segmentation.intake.order_file import History
-from segmentation.intake.reading import understand
+from segmentation.intake.reading import ASSUMED_ENCODING, understand
 from segmentation.intake.roles import columns, headings
 from segmentation.segments import fitting, points
 from segmentation.segments.fitting import Segmentation
@@ -44,6 +44,9 @@ def read_like(model: Model, data: Data, given: Choices) -> TextTable:
             raise
         return read_like(model, data, given.answered(asked.option, answer))
     part = text.parts[0]
+    named = saved.encoding and saved.encoding != ASSUMED_ENCODING and not saved.encoding.startswith("utf")
+    if named and not given.encoding and all(each.encoding == ASSUMED_ENCODING for each in text.parts):
+        return read_like(model, data, replace(given, encoding=saved.encoding))
     if not given.sheet and saved.sheet != part.sheet and saved.sheet in part.sheets:
         return read(data, saved.sheet, given.encoding)
     return text

@@ -72,6 +72,7 @@ meaning = _options(
     _answer("zero_is", "Whether customer 0 is any guest, or one customer."),
     click.option("--count-status", metavar="STATUS", multiple=True, help="Count the rows with this status."),
     click.option("--skip-status", metavar="STATUS", multiple=True, help="Leave out the rows with this status."),
+    click.option("--refund-status", metavar="STATUS", multiple=True, help="Take these rows' money off as refunds."),
     click.option("--skip-day", metavar="DATE", multiple=True, help="Leave out the rows with this mistyped date."),
     click.option("--skip-amount", metavar="NUMBER", multiple=True, help="Leave out the rows with this wrong amount."),
     click.option("--skip-customer", metavar="ID", multiple=True, help="Leave out an id that is not one customer."),

@@ -7,13 +7,14 @@ from segmentation.common.formatting import count, money, quoted
 from segmentation.errors import Answer, Doubt, Question
 from segmentation.intake.cell_sql import Cells, Queries, sum_sql
 from segmentation.intake.roles import headings
-from segmentation.intake.statuses import any_kind_sql, status_word_sql
+from segmentation.intake.statuses import any_kind_sql, refund_sql, status_word_sql
 from segmentation.intake.values.numbers import MONEY_TYPE
 from segmentation.shop import vocabulary as words
 from segmentation.shop.choices import Choices, Roles, has_money
 
 _ENOUGH_TO_TELL = 5
 _SAYS_TOTAL = r"(?i)tota+l|gesamt|payment|razem|celkem|toplam"
+_SAYS_ALL_LINES = r"(?i)items|lines"
 _SAYS_RATE = r"(?i)%|pct|percent|prozent|porcent|pourcent|procent|rate|taux|satz|tasa"
 _SAYS_MONEY = r"(?i)amount|amt|value|total|betrag|montant|import[eo]|valor|bedrag|kwota|cents|[$€£]"
 
@@ -45,10 +46,9 @@ def money_columns(choices: Choices, cells: Cells) -> dict[str, str]:
     if not has_money(roles):  # every row is a purchase, and no spend is shown
         return {"amount": f"CAST(0 AS {MONEY_TYPE})"}
     amount = role_sql(choices, cells, "amount") if "amount" in roles else _priced_sql(choices, cells)
-    if "type" in roles:
-        is_refund = f"{status_word_sql(cells.text(roles['type'][0]))} IN ({literals(words.REFUND_TYPES)})"
+    if is_refund := refund_sql(choices, cells):
         amount = f"CASE WHEN {is_refund} THEN -ABS({amount}) ELSE {amount} END"
-    if not (refund := _refund_sql(choices, cells, amount)):
+    if not (refund := _taken_back_sql(choices, cells, amount)):
         return {"amount": amount}
     # A ledger may hold a refund on a row of its own. A paid order whose total is missing is not one.
     paid = any_kind_sql(roles, cells, words.PAID)
@@ -72,7 +72,7 @@ def _priced_sql(choices: Choices, cells: Cells) -> str:
     return f"TRY_CAST({full} AS {MONEY_TYPE})"
 
 
-def _refund_sql(choices: Choices, cells: Cells, amount: str) -> str | None:
+def _taken_back_sql(choices: Choices, cells: Cells, amount: str) -> str | None:
     roles, converted = choices.columns, "unconverted" in choices.columns
     sql_type = "DOUBLE" if converted else MONEY_TYPE
     taken = [f"ABS({role_sql(choices, cells, 'refund', sql_type)})"] if "refund" in roles else []
@@ -129,24 +129,34 @@ def what_discount_is(database: Queries, choices: Choices, cells: Cells, percent_
     )
 
 
-def what_amount_is(database: Queries, choices: Choices) -> str | None:
-    """An order's total repeated on each of its lines, or each line's own amount. Decided once for the file."""
+def what_amount_is(database: Queries, choices: Choices, weighed: bool = False) -> str | None:
+    """An order's total repeated on each of its lines, or each line's own amount. Decided once for the file.
+
+    `weighed` says that `marked` has a `weight`, which is the row's price times its quantity.
+    """
     header, payment = choices.columns["amount"][0], ", payment" if "payment" in choices.columns else ""
     long_orders = f"""(
-        SELECT order_id, MIN(amount) AS low, MAX(amount) AS high, SUM(amount) AS total, COUNT(*) AS n FROM marked
+        SELECT order_id, MIN(amount) AS low, MAX(amount) AS high, SUM(amount) AS total, COUNT(*) AS n,
+            MAX({"ABS(ABS(amount) - ABS(weight))" if weighed else 1}) AS off_its_price FROM marked
         WHERE reason IS NULL AND order_id IS NOT NULL AND amount <> 0
         GROUP BY order_id, customer, day, amount < 0{payment} HAVING COUNT(*) > 1
     ) AS long_orders"""
-    [(several, constant, amounts, repeats, repeated)] = database.rows(
+    [(several, constant, amounts, repeats, repeated, as_priced)] = database.rows(
         f"""SELECT COUNT(*), COUNT(CASE WHEN low = high THEN 1 END), COUNT(DISTINCT CASE WHEN low = high THEN low END),
-            SUM(CASE WHEN low = high THEN n - 1 END), SUM(CASE WHEN low = high THEN total - low END)
+            SUM(CASE WHEN low = high THEN n - 1 END), SUM(CASE WHEN low = high THEN total - low END),
+            COUNT(CASE WHEN low = high AND off_its_price < 0.011 THEN 1 END)
         FROM {long_orders}"""
     )
     if not several:
         return None
-    if constant == several and amounts >= _ENOUGH_TO_TELL:
-        return "order"
+    says_line = headings.fits("amount", header, "line") and not re.search(_SAYS_ALL_LINES, header)
+    if says_line or as_priced > 0.9 * constant:
+        return "line"
     says_total = bool(re.search(_SAYS_TOTAL, header))
+    # Tickets are bought several at one price. Then a few amounts come again and again, however long the order is.
+    price_list = not says_total and constant >= 3 * amounts and _same_prices_alone(database, long_orders)
+    if constant == several and amounts >= _ENOUGH_TO_TELL and not price_list:
+        return "order"
     if constant < (0.6 if says_total and amounts >= _ENOUGH_TO_TELL else 0.9) * several:
         return "line"
     [(order, amount, rows)] = database.rows(
@@ -154,7 +164,7 @@ def what_amount_is(database: Queries, choices: Choices) -> str | None:
     )
     effect = f"{count(int(repeats), 'row')} with {money(float(repeated), choices.currency, cents=True)}"
     # With one or two prices in a shop, equal lines are no surprise.
-    repeated_total = amounts >= _ENOUGH_TO_TELL or says_total
+    repeated_total = says_total or (amounts >= _ENOUGH_TO_TELL and not price_list)
     raise Question(
         Doubt(
             "amount_is",
@@ -176,3 +186,13 @@ def what_amount_is(database: Queries, choices: Choices) -> str | None:
             ),
         )
     )
+
+
+def _same_prices_alone(database: Queries, long_orders: str) -> bool:
+    """Whether the amounts in orders of several rows are those that orders of one row have too."""
+    [(orders, same)] = database.rows(
+        f"""SELECT COUNT(*), COUNT(alone) FROM {long_orders} LEFT JOIN (
+            SELECT DISTINCT MIN(amount) AS alone FROM marked WHERE reason IS NULL GROUP BY order_id HAVING COUNT(*) = 1
+        ) AS short_orders ON low = alone"""
+    )
+    return bool(same > 0.9 * orders)

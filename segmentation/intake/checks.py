@@ -19,6 +19,8 @@ _FEWEST_ROWS, _FEWEST_CUSTOMERS = 20, 20
 """Among fewer, anything may be the largest by far."""
 _LARGEST_LOOKED_AT = 8
 _LONG_SILENCE = 90
+_ABSURD = 100
+"""Times the largest usual amount. Below that, one wholesale order is as likely as a slip."""
 
 
 @dataclass(frozen=True)
@@ -96,14 +98,16 @@ def stray_amounts(database: Queries, days: list[Day], choices: Choices) -> Itera
             continue
         for net, amount, day, customer, order in largest[:few]:
             if not any(other == -net and buyer == customer for other, _, _, buyer, _ in largest):
-                effect = _effect(1, float(net), choices)
+                effect, absurd = _effect(1, float(net), choices), abs(float(net)) > _ABSURD * sizes[few]
                 yield Doubt(
                     f"large-amount-{day}-{abs(net):.0f}",
                     f"{_named(order)}, of {formatting.day(day)}, is for {_money(float(net), choices)}: "
                     f"{percent(abs(float(net)) / moved)} of all the money, where the largest usual amount is "
                     f"{_money(sizes[few], choices)}. Is that a mistake?",
                     (
-                        Answer("Leave it out", {"skip_amount": (f"{amount.normalize():f}",)}, f"{effect} left out"),
+                        Answer(
+                            "Leave it out", {"skip_amount": (f"{amount.normalize():f}",)}, f"{effect} left out", absurd
+                        ),
                         Answer("The amount is right", effect=f"{effect} kept"),
                     ),
                 )

@@ -34,12 +34,13 @@ def settle_currency(totals: Totals, choices: Choices, signs_only: bool = False) 
                 f"No amount is in {chosen}. The file has {listed(found)}: pick one as the currency."
             )
     elif len(found) > 1:
+        usual = found[0] if totals[found[0]][0] >= 0.8 * sum(rows for rows, _ in totals.values()) else None
         doubts.append(
             Doubt(
                 "currency",
                 f"The amounts are in {listed(found)}, which cannot be added together. Export them converted to one "
                 "currency, or pick the one to keep.",
-                tuple(Answer(f"Keep only {c}", {"currency": c}, _effect(totals, c)) for c in found[:12]),
+                tuple(Answer(f"Keep only {c}", {"currency": c}, _effect(totals, c), c == usual) for c in found[:12]),
             )
         )
     if found and None in totals and not choices.no_currency and (not chosen or chosen in found):

@@ -31,7 +31,7 @@ from segmentation.intake.notes import order_notes
 from segmentation.intake.roles.finder import vendor_of
 from segmentation.intake.values.cells import ParsedCells
 from segmentation.shop import filters
-from segmentation.shop.choices import Choices, Roles, has_money, money_header
+from segmentation.shop.choices import Choices, Roles, has_money
 from segmentation.shop.customers import Customers
 from segmentation.shop.features import MONEY, ORDER_FEATURES, PROFIT
 from segmentation.shop.orders import BY_VALUE, Orders
@@ -155,7 +155,8 @@ def read_history(text: TextTable, choices: Choices) -> tuple[History, Checks]:
     headers = [header for role, group in roles.items() if role != "date" for header in group]
     dated = list(dict.fromkeys([roles["date"][0], *row_filters.headers(choices.where, "date")]))
     cells = ParsedCells(text, choices, [*headers, *row_filters.headers(choices.where)], dated)
-    database, kinds = cells.database, _statuses(text, cells)
+    database = cells.database
+    kinds = statuses.judge_statuses(database, cells, choices, partial(vendor_of, text), "NOT labelled_total")
     choices = replace(choices, skip_status=kinds.skipped, zero_is=choices.zero_is or _what_zero_is(cells))
     if amounts.takes_discount(roles) and not choices.discount_is:
         signs = text.mostly(roles["discount"][0], lambda value: "%" in value, share=0)
@@ -183,7 +184,7 @@ def read_history(text: TextTable, choices: Choices) -> tuple[History, Checks]:
 
     if not (days := checks.daily_totals(database)):
         receipt_of(database, "reason", cells.broken)  # raises, with the reasons
-    notes = (*overlap.notes, *order_notes(choices, order_ids, columns))
+    notes = (*overlap.notes, *cells.notes, *order_notes(choices, order_ids, columns))
     history = History(
         text, database, choices, order_ids, days[0].day, days[-1].day, kinds.rows, titles, cells.broken, notes, overlap
     )
@@ -198,20 +199,6 @@ def read_history(text: TextTable, choices: Choices) -> tuple[History, Checks]:
         checks.stray_amounts(database, days, choices),
         checks.outsized_customers(database, days, choices, sample),
     ]
-
-
-def _statuses(text: TextTable, cells: ParsedCells) -> statuses.Statuses:
-    money = money_header(cells.choices.columns)
-    negative = f"regexp_matches({text.cell(money)}, '[(−-]')" if money else "FALSE"
-    found = {
-        header: cells.database.rows(
-            f"""SELECT lower({cells.text(header)}), count(*), bool_or({negative})
-            FROM cells WHERE {text.cell(header)} NOTNULL AND NOT labelled_total
-            GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT {statuses.MAX_STATUSES}"""
-        )
-        for header in statuses.kind_headers(cells.choices.columns)
-    }
-    return statuses.judge_statuses(cells.choices, found, partial(vendor_of, text))
 
 
 def _what_zero_is(cells: ParsedCells) -> Literal["guest", "customer"] | None:
@@ -256,6 +243,6 @@ def _settle_money(
     signs_only = "currency" not in roles and "file" not in columns
     choices = replace(choices, currency=settle_currency(totals, choices, signs_only))
     if order_ids == "shared" and "amount" in roles and not choices.amount_is:
-        choices = choices.answered("amount_is", amounts.what_amount_is(database, choices))
+        choices = choices.answered("amount_is", amounts.what_amount_is(database, choices, "weight" in columns))
     cost_is = profit.what_cost_is(database.rows, columns, choices)
     return choices.answered("cost_is", cost_is and (choices.cost_is or cost_is))

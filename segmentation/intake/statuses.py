@@ -14,6 +14,11 @@ from segmentation.shop.choices import Choices, Roles, has_money, money_header
 
 MAX_STATUSES = 200
 _ASKED_ONE_BY_ONE = 6
+_TREATMENTS = {
+    "count": ("Count {}", "kept"),
+    "skip": ("Leave out {}", "left out"),
+    "refund": ("Take {} off as refunds", "subtracted"),
+}
 
 
 def status_word_sql(text: str) -> str:
@@ -29,8 +34,15 @@ def kind_headers(roles: Roles) -> list[str]:
 
 
 def no_sale_statuses(choices: Choices) -> list[str]:
-    counted = set(map(status_word, choices.count_status))
-    return sorted({*words.NO_SALE, *map(status_word, choices.skip_status)} - counted)
+    never = set(words.NO_SALE) - set(map(status_word, choices.refund_status))
+    return sorted({*never, *map(status_word, choices.skip_status)} - set(map(status_word, choices.count_status)))
+
+
+def refund_sql(choices: Choices, cells: Cells) -> str | None:
+    """Whether a row's own amount is money given back."""
+    roles, named = choices.columns, tuple(map(status_word, choices.refund_status))
+    tests = [any_kind_sql({"type": roles["type"]}, cells, words.REFUND_TYPES)] if "type" in roles else []
+    return " OR ".join([*tests, *([any_kind_sql(roles, cells, named)] if named else [])]) or None
 
 
 def any_kind_sql(roles: Roles, cells: Cells, kinds: tuple[str, ...]) -> str:
@@ -68,13 +80,22 @@ class Statuses:
 
 
 def judge_statuses(
-    choices: Choices, found: dict[str, list[tuple[Any, ...]]], vendor_of: Callable[[set[str]], Any]
+    database: Queries, cells: Cells, choices: Choices, vendor_of: Callable[[set[str]], Any], among: str = "TRUE"
 ) -> Statuses:
-    """`found` has each column's values in lower case, with their rows and whether any of them is negative.
-
-    `vendor_of` gives the vendor that a set of statuses points to.
-    """
+    """Place the values `among` the rows of `cells`. `vendor_of` gives the vendor that a set of statuses points to."""
     roles, rows = choices.columns, dict[str, int]()
+    signed = money_header(roles)
+    found = {
+        header: database.rows(
+            f"""SELECT LOWER({cells.text(header)}), COUNT(*), MIN({cells.number(signed, "DOUBLE") if signed else 0}) < 0
+            FROM cells WHERE {cells.text(header)} IS NOT NULL AND {among}
+            GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT {MAX_STATUSES}"""
+        )
+        for header in kind_headers(roles)
+    }
+    held_by = {header: {status_word(value) for value, *_ in values} for header, values in found.items()}
+    refunds = {word for header in roles.get("type", ()) for word in held_by[header] if word in words.REFUND_TYPES}
+    refunds |= set(map(status_word, choices.refund_status))
     prefixed = refund_rows = False
     for status, held, negative in (each for column in found.values() for each in column):
         word = status_word(status)
@@ -83,21 +104,20 @@ def judge_statuses(
         refund_rows = refund_rows or (word in words.REFUNDED and bool(negative))
     vendor = vendor_of({*rows, *(["wc-"] if prefixed else [])})
     sales = {*getattr(vendor, "sale", ()), *(("credit", "debit", *words.REFUND_TYPES) if "payee" in roles else ())}
-    skipped = {status for status in rows if known.is_no_sale(status)} - {*words.NO_SALE, *sales}
+    skipped = {status for status in rows if known.is_no_sale(status)} - {*words.NO_SALE, *sales, *refunds}
     skipped |= {*(vendor.no_sale if vendor else ()), *words.payments_in_ledger(rows.keys())}
     # A refunded order is left out only where nothing else takes its money back.
-    if rows and "refund" not in roles and "type" not in roles and not refund_rows:
+    if rows and "refund" not in roles and not refunds and not refund_rows:
         skipped |= {"refunded", *(rows.keys() & set(words.REFUNDED))} - sales
     if not has_money(roles):
-        skipped |= rows.keys() & {*words.REFUNDED, *words.REFUND_TYPES}
+        skipped |= rows.keys() & {*words.REFUNDED, *words.REFUND_TYPES, *refunds}
     skipped |= set(map(status_word, choices.skip_status))
-    placed = {*skipped, *sales, *words.NO_SALE, *words.REFUNDED, *words.BLANKS, *map(status_word, choices.count_status)}
+    placed = {*skipped, *sales, *refunds, *words.NO_SALE, *words.REFUNDED, *words.BLANKS}
+    placed |= set(map(status_word, choices.count_status))
     unknown = {}
-    for header, values in found.items():
-        own = placed | set(words.REFUND_TYPES if header in roles.get("type", ()) else ())
-        if open_ := {
-            word for value, *_ in values if (word := status_word(value)) not in own and not known.is_sale(word)
-        }:
+    for header, own in held_by.items():
+        two_ways = len(own) > 1 and own <= known.DIRECTIONS and header in roles.get("type", ())
+        if open_ := {word for word in own - placed if two_ways or not known.is_sale(word)}:
             unknown[header] = open_
     return Statuses(rows, tuple(sorted(skipped)), unknown)
 
@@ -113,14 +133,23 @@ def unknown_statuses(database: Queries, statuses: Statuses, choices: Choices) ->
         )
         if len(found) < 2 and not any(known.sounds_undone(word) for word, *_ in found):
             continue  # one kind of row is the sales
-        kinds = [
+        own_rows = header in choices.columns.get("type", ())  # a status is that of a sale, and a type is not
+        commonest = next((word for word, _, _, _, negative, _ in found if not negative), None)
+        kinds = []
+        for word, written, rows, net, negative, of_buyers in (each for each in found if each[0] in unknown):
             # Money that goes to people who never bought is the shop's own spending, and no refund.
-            _Kind(written, rows, float(net), 2 * of_buyers > rows if negative else not known.sounds_undone(word))
-            for word, written, rows, net, negative, of_buyers in found
-            if word in unknown
-        ]
+            to_buyers = 2 * of_buyers > rows
+            if negative:
+                likely = "count" if to_buyers else "skip"
+            elif word in known.DIRECTIONS and commonest in known.DIRECTIONS and own_rows:
+                likely = "count" if word == commonest else "skip"
+            elif own_rows and known.sounds_given_back(word) and has_money(choices.columns):
+                likely = "refund"
+            else:
+                likely = "skip" if known.sounds_undone(word) else "count"
+            kinds.append(_Kind(written, rows, float(net), likely))
         groups = [[kind] for kind in kinds[:_ASKED_ONE_BY_ONE]]
-        groups += [[kind for kind in kinds[_ASKED_ONE_BY_ONE:] if kind.counts == counts] for counts in (True, False)]
+        groups += [[kind for kind in kinds[_ASKED_ONE_BY_ONE:] if kind.likely == each] for each in _TREATMENTS]
         yield from (_doubt(header, group, choices) for group in groups if group)
 
 
@@ -129,18 +158,20 @@ class _Kind:
     written: str
     rows: int
     net: float
-    counts: bool
+    likely: str
 
 
 def _doubt(header: str, kinds: list[_Kind], choices: Choices) -> Doubt:
     values, rows, net = tuple(k.written for k in kinds), sum(k.rows for k in kinds), sum(k.net for k in kinds)
     shown, effect = listed([quoted(value) for value in values], "or"), count(rows, "row")
     effect += f", {money(net, choices.currency, cents=True)}" if has_money(choices.columns) else ""
+    may_be_refunds = net > 0 and (kinds[0].likely != "count" or header in choices.columns.get("type", ()))
     return Doubt(
         f"status:{status_word(values[0])}",
         f"{quoted(header)} says {shown} on {count(rows, 'row')}. Are those {'refunds' if net < 0 else 'sales'}?",
-        (
-            Answer(f"Count {shown}", {"count_status": values}, f"{effect} kept", proposed=kinds[0].counts),
-            Answer(f"Leave out {shown}", {"skip_status": values}, f"{effect} left out", proposed=not kinds[0].counts),
+        tuple(
+            Answer(label.format(shown), {f"{how}_status": values}, f"{effect} {fate}", proposed=how == kinds[0].likely)
+            for how, (label, fate) in _TREATMENTS.items()
+            if how != "refund" or may_be_refunds or how == kinds[0].likely
         ),
     )

@@ -87,6 +87,7 @@ def understand_like(model: Model, text: TextTable, given: Choices) -> Reading:
         confirm=(*given.confirm, *saved.confirm),
         count_status=(*given.count_status, *(s for s in saved.count_status if s not in given.skip_status)),
         skip_status=(*given.skip_status, *saved.skip_status),
+        refund_status=(*given.refund_status, *saved.refund_status),
     )
     source = understand(text, choices, answers=saved)
     found = source.choices

@@ -85,7 +85,7 @@ ANSWERS = {
     "overlap": {"once": "Count once", "both": "Count both"},
     "zero_is": {"guest": "Any guest", "customer": "One customer"},
 }
-LISTS = ("count_status", "skip_status", "skip_day", "skip_amount", "skip_customer", "confirm")
+LISTS = ("count_status", "skip_status", "refund_status", "skip_day", "skip_amount", "skip_customer", "confirm")
 """The choices that an answer adds to."""
 
 
@@ -126,6 +126,8 @@ class Choices:
     zero_is: Literal["guest", "customer"] | None = None
     count_status: tuple[str, ...] = ()
     skip_status: tuple[str, ...] = ()
+    refund_status: tuple[str, ...] = ()
+    """The kinds of row whose amount is money given back, whatever its sign."""
     skip_day: tuple[str, ...] = ()
     skip_amount: tuple[str, ...] = ()
     skip_customer: tuple[str, ...] = ()

@@ -42,13 +42,22 @@ _NO_SALE = (
     r"withdrawal|authorization|currency conversion|account hold|payment hold|payment release|"
     r"(bank|card) deposit|paypal reversed|memo(?<!credit memo))(\W.*)?"
 )
+_GIVEN_BACK = (
+    r"retur|refund|revers|chargeback|credit (note|memo)|retour|rück|erstatt|gutschrift|rembours|avoir|devol|devuel|"
+    r"reembols|estorn|\bres[oi]\b|rimbors|terug|zwrot|zwróc|korekt|iade|vrácen|vratk|dobropis|palautu|återbet|"
+    r"повернен|возврат|επιστροφ|退|返品|返金|환불|반품"
+)
 _UNDONE = (
     r"(?!.*(partial|parcial|partiel|parzial|teil|deels))"
-    r".*(return|refund|revers|chargeback|cancel|fail|void|lost|unpaid|not paid|unavailable|undeliver|damaged|fraud|"
-    r"\btest|duplicate|rto\b|payout|transfer|\bfee|retour|rück|erstatt|storn|unbezahlt|ausstehend|rembours|annul|"
-    r"impay|devol|devuel|reembols|anul|estorn|\bres[oi]\b|rimbors|terug|zwrot|zwróc|retur|iade|vrácen|"
-    r"возврат|отмен|退|取消|关闭|返品|返金|취소|환불|반품)"
+    rf".*({_GIVEN_BACK}|cancel|fail|void|lost|unpaid|not paid|unavailable|undeliver|damaged|fraud|"
+    r"\btest|duplicate|rto\b|payout|transfer|\bfee|storn|unbezahlt|ausstehend|annul|impay|anul|отмен|取消|关闭|취소)"
 )
+DIRECTIONS = frozenset(
+    """debit credit dr cr db d c in out inflow outflow incoming outgoing income expense received sent soll haben s h
+    eingang ausgang einnahme ausgabe débit crédit débito crédito debito credito debe haber ingreso egreso gasto entrada
+    salida saída entrata uscita dare avere af bij wpływ wydatek приход расход 收入 支出 入金 出金 입금 출금""".split()
+)
+"""Which way money went. Ledgers and bank statements use the same words for opposite things."""
 
 
 def is_sale(status: str) -> bool:
@@ -65,6 +74,10 @@ def is_sale(status: str) -> bool:
 
 def is_no_sale(status: str) -> bool:
     return bool(re.fullmatch(_NO_SALE, status))
+
+
+def sounds_given_back(status: str) -> bool:
+    return bool(re.search(_GIVEN_BACK, status))
 
 
 def sounds_undone(status: str) -> bool:

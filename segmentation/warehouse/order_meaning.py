@@ -8,7 +8,7 @@ from segmentation.intake import amounts, checks, identity, statuses
 from segmentation.intake.currencies import currency_totals, settle_currency
 from segmentation.intake.doubts import Checks
 from segmentation.intake.roles.finder import vendor_of
-from segmentation.shop.choices import Choices, money_header
+from segmentation.shop.choices import Choices
 from segmentation.warehouse import steps
 from segmentation.warehouse.cells import CastCells
 from segmentation.warehouse.engine import Engine, Remote
@@ -29,7 +29,7 @@ class _OnCells:
 def settled_orders(look: Look, choices: Choices) -> tuple[Choices, Checks]:
     roles, cells = choices.columns, CastCells(look.table, look.kinds)
     on_cells = _OnCells(look.engine, cells)
-    kinds = _statuses(look, on_cells, choices)
+    kinds = statuses.judge_statuses(on_cells, cells, choices, partial(vendor_of, look))
     customer = cells.identifier(roles["customer"][0])
     if not choices.zero_is and on_cells.rows(f"SELECT 1 FROM cells WHERE {customer} = '0' LIMIT 1"):
         choices = replace(choices, zero_is=identity.judge_zero(on_cells, roles, customer))
@@ -57,16 +57,3 @@ def settled_orders(look: Look, choices: Choices) -> tuple[Choices, Checks]:
         checks.stray_amounts(remote, days, choices),
         checks.outsized_customers(remote, days, choices),
     ]
-
-
-def _statuses(look: Look, on_cells: _OnCells, choices: Choices) -> statuses.Statuses:
-    cells, money = on_cells.cells, money_header(choices.columns)
-    negative = f"MIN({cells.number(money, 'DOUBLE')}) < 0" if money else "FALSE"
-    found = {
-        header: on_cells.rows(
-            f"""SELECT LOWER({cells.text(header)}), COUNT(*), {negative} FROM cells
-            WHERE {cells.text(header)} IS NOT NULL GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT {statuses.MAX_STATUSES}"""
-        )
-        for header in statuses.kind_headers(choices.columns)
-    }
-    return statuses.judge_statuses(choices, found, partial(vendor_of, look))

@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from segmentation.common import progress
 from segmentation.common.database import literal, literals
-from segmentation.common.formatting import listed, quoted
+from segmentation.common.formatting import count, listed, quoted
 from segmentation.errors import Question, SegmentationError, Unmapped
 from segmentation.intake.files.text_table import TextTable, broken_rows
 from segmentation.intake.values import dates, numbers
@@ -32,6 +32,7 @@ class ParsedCells:
         self._decimals: dict[str, str] = {}
         self._identifiers: dict[str, str] = {}
         self.joins = ""
+        self.notes: list[str] = []
         progress.step("Reading the rows", 0.2)
         for header in dated:
             self._check_mostly(header, dates.day_shaped, "dates")
@@ -130,8 +131,9 @@ class ParsedCells:
 
     def _learn_days(self, header: str) -> None:
         cell = self.table.cell(header)
-        rows = dict(self.database.rows(f"SELECT day_{cell}, count(*) FROM cells WHERE day_{cell} NOTNULL GROUP BY 1"))
-        order = dates.learn_order(header, dict(sorted(rows.items())), self._given.date_order)
+        as_met = f"SELECT day_{cell}, count(*) FROM cells WHERE day_{cell} NOTNULL GROUP BY 1 ORDER BY min(rowid)"
+        rows = dict(self.database.rows(as_met))
+        order = dates.learn_order(header, rows, self._given.date_order)
         self.choices = self.choices.answered("date_order", order if not self.joins else self.choices.date_order)
         days = pa.array([dates.parse_day(text, order or "dmy") for text in rows], pa.date32())
         self.database.register(f"days_{cell}", pa.table({"written": pa.array(list(rows), pa.string()), "day": days}))
@@ -160,13 +162,35 @@ class ParsedCells:
         whole = f"file IN ({', '.join(files)}) AND {cell} GLOB '*[.,]0'"
         return f"CASE WHEN {whole} THEN {cell}[:-3] ELSE {self.text(header)} END"
 
+    def _sign_by_side(self, header: str) -> None:
+        """Whether CR or DR is a sale depends on the account. Refunds are the rarer side."""
+        cell, pattern = self.table.cell(header), literal(numbers.LEDGER_SIDE)
+        side = f"upper(regexp_extract({cell}, {pattern}, 2))"
+        rows = dict(self.database.rows(f"SELECT {side}, count(*) FROM cells WHERE {cell} NOTNULL GROUP BY 1"))
+        if not (sides := sorted(rows.keys() - {""}, key=lambda each: (rows[each], each))):
+            return
+        negative = sides[0] if 2 * rows[sides[0]] <= sum(rows.values()) else None
+        bare = rf"regexp_replace({cell}, {pattern}, '\1')"
+        self.database.run(
+            f"""UPDATE cells SET {cell} = if({side} = '{negative}', '-' || ltrim({bare}, '-'), {bare})
+            WHERE {side} <> ''"""
+        )
+        if negative:
+            self.notes.append(f"{quoted(header)} says {negative} on {count(rows[negative], 'row')}, taken as refunds.")
+
     def _learn_decimal(self, header: str) -> str:
         cell, given = self.table.cell(header), self._given.decimal
         if any(character in value for value in self.table.sample[header] for character in _FULL_WIDTH):
             self.database.run(f"UPDATE cells SET {cell} = translate({cell}, '{_FULL_WIDTH}', '0123456789.,-')")
         proved = _proved(self.table.sample[header])
-        example = self.database.column(f"SELECT min({cell}) FROM cells WHERE {numbers.ambiguous_sql(cell)}")
-        if not example[0]:
+        example, all_marked, sided = self.database.row(
+            f"""SELECT min({cell}) FILTER ({numbers.ambiguous_sql(cell)}),
+                bool_and(contains({cell}, '.') OR contains({cell}, ',')),
+                bool_or(suffix({cell}, 'R') OR suffix({cell}, 'r') OR suffix({cell}, 'r.')) FROM cells"""
+        )
+        if sided:
+            self._sign_by_side(header)
+        if not example:
             return proved or "point"  # every value reads the same either way; this picks the faster SQL
         point, comma = numbers.fits_sql(cell, "point"), numbers.fits_sql(cell, "comma")
         only = self.database.row(
@@ -180,20 +204,21 @@ class ParsedCells:
                     f"The numbers in {quoted(header)} have a decimal {proved}, not a decimal {given}. "
                     "Change that choice."
                 )
-        elif given or self.table.is_typed(header) or re.search(r"[$£¥₹].*,", example[0]):
+        elif given or self.table.is_typed(header) or re.search(r"[$£¥₹].*,", example):
             proved = given or "point"
         else:
             elsewhere = {_proved(values) for values in self.table.sample.values()} - {None}
             proved = elsewhere.pop() if len(elsewhere) == 1 and not any(only) else None
         if not proved:
-            digits = re.sub(r"[^\d.,]", "", example[0]).strip(".,")
+            digits = re.sub(r"[^\d.,]", "", example).strip(".,")
             small, large = digits.replace(",", "."), re.sub(r"\D", "", digits)
             readings = (f"about {float(small):.0f}", large)[:: 1 if "." in digits else -1]
             raise Question.between(
                 f"Nothing in the file tells decimals from thousands in {quoted(header)}. "
-                f"How much is {quoted(example[0])}?",
+                f"How much is {quoted(example)}?",
                 "decimal",
                 {"point": f"{readings[0]}: decimal point", "comma": f"{readings[1]}: decimal comma"},
+                None if all_marked else "comma" if "." in digits else "point",  # as in 950 and 1.250
             )
         self.choices = replace(self.choices, decimal="point" if proved == "point" else "comma")
         return proved

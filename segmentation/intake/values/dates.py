@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from datetime import date, timedelta
 
 from segmentation.common.formatting import day, quoted
-from segmentation.errors import Question, SegmentationError
+from segmentation.errors import Answer, Doubt, Question, SegmentationError
 from segmentation.shop.choices import ANSWERS
 from segmentation.shop.vocabulary import squash
 
@@ -78,7 +78,10 @@ def day_shaped(text: str) -> bool:
 
 
 def learn_order(header: str, rows_by_text: dict[str, int], chosen: str | None) -> str | None:
-    """Day or month first, decided once from the whole column. None when it makes no difference."""
+    """Day or month first, decided once from the whole column. None when it makes no difference.
+
+    `rows_by_text` is in the order in which the file first has each date.
+    """
     doubtful = [text for text in rows_by_text if not re.match(r"\d{4}\D", text)]
     readings = {text: (parse_day(text, "dmy"), parse_day(text, "mdy")) for text in doubtful}
     only = {
@@ -106,13 +109,26 @@ def learn_order(header: str, rows_by_text: dict[str, int], chosen: str | None) -
             )
         return chosen or likely
     if both and not chosen:
-        text, dmy, mdy = min(both)
-        raise Question.between(
-            f"Every date in {quoted(header)} fits both day first and month first. Which date is {quoted(text)}?",
-            "date_order",
-            {"dmy": f"{day(dmy)}: day first", "mdy": f"{day(mdy)}: month first"},
-        )
+        raise Question(_day_or_month(header, both[0][0], list(rows_by_text)))
     return chosen
+
+
+def _day_or_month(header: str, example: str, texts: list[str]) -> Doubt:
+    """Exports are sorted by date, so the reading under which the rows are is the likely one."""
+    days = {order: [found for text in texts if (found := parse_day(text, order))] for order in ("dmy", "mdy")}
+    in_line = [order for order, own in days.items() if own in (sorted(own), sorted(own, reverse=True))]
+    answers = (
+        Answer(
+            f"{day(parse_day(example, order) or own[0])}: {ORDERS[order]}",
+            {"date_order": order},
+            f"the dates run from {day(min(own))} to {day(max(own))}{', in order' * (in_line == [order])}",
+            # A spreadsheet that took the dates for text has sorted them by their first number.
+            proposed=in_line == [order] and len(own) > 5 and texts not in (sorted(texts), sorted(texts, reverse=True)),
+        )
+        for order, own in days.items()
+    )
+    text = f"Every date in {quoted(header)} fits both day first and month first. Which date is {quoted(example)}?"
+    return Doubt("date_order", text, tuple(answers))
 
 
 def _year_comes_first(header: str, texts: Iterable[str]) -> bool:

@@ -25,6 +25,7 @@ def _spelling(decimal: str, thousands: str) -> str:
 
 _DURATION = r"\d+ days?,? \d\d?:\d\d:\d\d(\.\d+)?"  # as pandas writes a recency; the whole days count
 SPELLINGS = {"point": _spelling(".", ","), "comma": _spelling(",", ".")}
+LEDGER_SIDE = r"(?i)([.,]\d\d) ?(CR|DR)\.?$"
 
 
 def is_number(text: str) -> bool:
@@ -33,6 +34,7 @@ def is_number(text: str) -> bool:
     [True, True, True, False, False]
     """
     patterns = (r"[-+]?\d+([.,]\d+)?[eE][-+]?\d+", _DURATION, *SPELLINGS.values())
+    text = re.sub(LEDGER_SIDE, r"\1", text[:50]) if text[-1:] in "Rr." else text
     return len(text) < 50 and any(re.fullmatch(pattern, text) for pattern in patterns)
 
 

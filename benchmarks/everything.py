@@ -31,7 +31,7 @@ def in_python(path: Path, table: Path | None, folder: Path, exports: dict[str, s
     from segmentation.analyses.moves import past_segments
     from segmentation.analyses.overview import scatter
     from segmentation.analyses.profiles import contrasts
-    from segmentation.analyses.rules.wording import rule_lines
+    from segmentation.analyses.rules.wording import rule_table
     from segmentation.exports import saving
     from segmentation.exports.findings import Findings
     from segmentation.segments import fitting, points, scoring
@@ -55,7 +55,7 @@ def in_python(path: Path, table: Path | None, folder: Path, exports: dict[str, s
     for scaling in ("standard", "minmax", "none"):
         timed(f"Scaling `{scaling}`", lambda scaling=scaling: refit(scaling=scaling))
     timed("The scatter", lambda: scatter.scatter(result))
-    timed("Profiles and rules", lambda: (contrasts.spreads(result), rule_lines(result)))
+    timed("Profiles and rules", lambda: (contrasts.spreads(result), rule_table(result)))
     timed("Back-test", lambda: segmentation.backtest(result))
     timed("Table of K, with stability", lambda: choices_of_k.options(result))
     timed("Shape warning", lambda: suitability.concerns(result.points.scaled, result.swept.fits, 3))

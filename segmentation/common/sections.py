@@ -115,6 +115,8 @@ class Heatmap(Exhibit):
     """The heading over `rows`."""
     groups: Sequence[Sequence[Any]] | None = None
     """In the shape of `values`."""
+    captions: Sequence[Sequence[str]] | None = None
+    """The same, for a few words that the page puts in each cell."""
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,7 @@ from segmentation.analyses.profiles import sections as profiles
 from segmentation.analyses.retention import business
 from segmentation.analyses.retention import section as retention
 from segmentation.campaigns.results import section as campaigns
+from segmentation.analyses.rfm import section as rfm
 from segmentation.common.sections import Section
 from segmentation.errors import SegmentationError
 from segmentation.exports.findings import Findings
@@ -107,6 +108,12 @@ ANALYSES = [
         lambda found: drift.section(found.result, found.drift),
         appendix=True,
         in_summary=lambda found: found.drift,
+        "rfm",
+        "The standard RFM groups",
+        lambda found: rfm.section(found.result),
+        tab="segments",
+        appendix=True,
+        has_files=True,
     ),
     Analysis("data", "The data behind the figures", lambda found: sources.receipt(found.result), appendix=True),
     Analysis("method", "The method", lambda found: sources.method(found.result), appendix=True),

@@ -92,6 +92,7 @@ def _heatmap(chart: Heatmap, accent: str) -> html.Div:
         if heat is None:
             return None
         said = _cell(Cell(chart.unit.write(chart.values[i][j]), group=chart.groups and chart.groups[i][j]))
+        said = [html.Small(chart.captions[i][j]), said] if chart.captions else said
         return html.Span(said, className="heat", style={"--share": f"{55 * heat:.0f}%", "--heat": accent})
 
     rows = [

@@ -8,7 +8,7 @@ from segmentation.analyses.customers.wording import reason
 from segmentation.analyses.diagnostics import choices_of_k, lloyd_figures
 from segmentation.analyses.diagnostics.wording import holds
 from segmentation.analyses.profiles import contrasts
-from segmentation.analyses.rules.wording import rule_lines
+from segmentation.analyses.rules.wording import rule_table
 
 
 @pytest.fixture(scope="module")
@@ -57,9 +57,10 @@ def test_typed_figures_must_be_possible():
 
 def test_rules_are_written_as_they_were_measured():
     table = pd.DataFrame({"frequency": [1, 1, 2, 9, 10, 11], "age": [20, 21, 22, 60, 61, 62]})
-    lines = rule_lines(segment(table, 2, features=["frequency"]))
-    many, few = (int("".join(filter(str.isdigit, rule))) for rule, _ in lines.rules)
-    assert lines.rules == [(f"{many} or more orders", "100%"), (f"At most {few} orders", "100%")]
+    rows = rule_table(segment(table, 2, features=["frequency"])).cells
+    said = [(rule.text, finds.text) for _, rule, finds, _ in rows]
+    many, few = (int("".join(filter(str.isdigit, rule))) for rule, _ in said)
+    assert said == [(f"{many} or more orders", "100% of them"), (f"At most {few} orders", "100% of them")]
     assert 2 <= few < many <= 9
 
 

@@ -3,8 +3,9 @@ import pandas as pd
 import pytest
 
 from segmentation.analyses.rules.rule_search import round_thresholds
-from segmentation.analyses.rules.rules import Condition, find_rules
+from segmentation.analyses.rules.rules import find_rules
 from segmentation.clustering import nearest, sweep
+from segmentation.shop.conditions import parse
 
 
 def customers(n):
@@ -17,8 +18,8 @@ def customers(n):
 def test_a_rule_that_made_the_segment_is_found_again():
     table = customers(5_000)
     rules = find_rules(table, ((table.orders >= 4) & (table.spend >= 600)).to_numpy(np.int8))
-    assert rules.by_segment[1].any_of == ((Condition("orders", ">=", 4), Condition("spend", ">=", 600)),)
-    assert set(rules.by_segment[0].any_of) == {(Condition("orders", "<", 4),), (Condition("spend", "<", 600),)}
+    assert rules.by_segment[1].condition == parse("orders >= 4 and spend >= 600")
+    assert set(rules.by_segment[0].condition.parts) == set(parse("orders < 4 or spend < 600").parts)
     assert rules.agreement == 1
 
 
@@ -26,7 +27,7 @@ def test_the_figures_by_hand():
     # One of the four customers with one order belongs with the four who have two.
     rules = find_rules(pd.DataFrame({"orders": [1] * 4 + [2] * 4}), np.array([0] * 3 + [1] * 5))
     low, high = rules.by_segment.values()
-    assert (low.agreement, high.agreement) == (3 / 4, 4 / 5)
+    assert (low.finds, low.right, high.finds, high.right) == (1, 3 / 4, 4 / 5, 1)
     assert rules.agreement == 7 / 8
 
 
@@ -39,13 +40,12 @@ def test_every_segment_gets_a_short_rule_measured_on_all_customers(k):
     caught = []
     for segment in range(k):
         rule = rules.by_segment[segment]
-        assert len(rule.any_of) <= 2
-        assert sum(map(len, rule.any_of)) <= 4
-        terms = [" and ".join(f"{c.feature} {c.operator} {c.threshold}" for c in term) for term in rule.any_of]
-        caught.append(table.eval(" or ".join(terms)).to_numpy())
+        assert str(rule.condition).count(" or ") <= 1
+        assert len(list(rule.condition.comparisons())) <= 4
+        caught.append(table.eval(str(rule.condition).replace('"', "")).to_numpy())
         own = labels == segment
-        assert rule.agreement == pytest.approx((own & caught[-1]).sum() / (own | caught[-1]).sum())
-        assert rule.agreement > 0.5
+        assert (rule.finds, rule.right) == pytest.approx((caught[-1][own].mean(), own[caught[-1]].mean()))
+        assert (own & caught[-1]).sum() / (own | caught[-1]).sum() > 0.5
     exactly_own = (np.sum(caught, axis=0) == 1) & (np.argmax(caught, axis=0) == labels)
     assert rules.agreement == pytest.approx(exactly_own.mean())
 
@@ -53,12 +53,12 @@ def test_every_segment_gets_a_short_rule_measured_on_all_customers(k):
 def test_a_segment_of_two_among_many_gets_a_rule():
     table = customers(100_000)
     table.loc[[5, 77_777], "spend"] = [2_345_678, 3e6]
-    assert find_rules(table, (table.spend > 1e6).to_numpy(np.int8)).by_segment[1].agreement == 1
+    assert find_rules(table, (table.spend > 1e6).to_numpy(np.int8)).agreement == 1
 
 
 def test_one_segment_is_everyone():
     rules = find_rules(customers(10), np.zeros(10, dtype=np.int8))
-    assert (rules.by_segment[0].any_of, rules.agreement) == (((),), 1)
+    assert (rules.by_segment[0].condition, rules.agreement) == (parse("true"), 1)
 
 
 def test_thresholds_are_round_and_fit_the_feature():

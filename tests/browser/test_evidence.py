@@ -2,14 +2,14 @@ import numpy as np
 import pandas as pd
 
 from segmentation.analyses.backtest.section import section
-from segmentation.analyses.rules.wording import rule_lines
+from segmentation.analyses.rules.wording import rule_table
 
 
 def test_segments_tab_on_orders(blank_page, shop):
     page = blank_page.start()
     assert page.text("#rules") == ""  # a closed tab does no work
     page.tab("Segments")
-    assert rule_lines(shop).rules[0][0] in page.text("#rules")
+    assert rule_table(shop).cells[0][1].text in page.text("#rules")
     assert page.texts("#profiles h2")[:3] == ["Days since last order", "Orders", "Spend"]
     assert section(shop).headline in page.text("#backtest-section")
     assert len(page.press("5").texts("#rules tbody tr")) == 5

@@ -1,4 +1,6 @@
 import json
+import random
+from contextlib import suppress
 from dataclasses import asdict
 from datetime import date
 
@@ -8,6 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pydantic import TypeAdapter, ValidationError
 
+from segmentation.analyses.customers.facts import Facts
 from segmentation.common.database import Database, name
 from segmentation.errors import SegmentationError
 from segmentation.shop.conditions import Column, Condition, all_of, any_of, compare, parse, sentence, to_sql
@@ -106,6 +109,23 @@ CONDITIONS = st.recursive(
 def test_the_text_form_and_the_stored_form_give_the_condition_back(condition):
     assert parse(str(condition)) == condition
     assert TypeAdapter(Condition).validate_json(json.dumps(asdict(condition)), strict=True) == condition
+
+
+def test_scrambled_conditions_give_a_result_or_an_error_of_ours(rfm_sample):
+    rng, facts = random.Random(0), Facts(rfm_sample)
+    pieces = """segment monetary unusual "a""b" 'VIP' '' '%' '2025-13-01' 1 -0.5 1e999 007 0x1 null true ( ) , = <> < >= in is
+        not and or between like ilike contains starts_with( select from * ; -- /* ' " \\ :: date [ ] . $1 ? \0 é""".split()
+    seeds = ["segment in ( 'VIP' , 'x' ) or not monetary between 1 and 50", "frequency >= 2 and segment contains 'i'"]
+    understood = 0
+    for _ in range(3000):
+        words = rng.choice(seeds).split()
+        for _ in range(rng.randint(1, 3)):
+            at = rng.randrange(len(words) + 1)
+            words[at : at + rng.randint(0, 2)] = rng.choices(pieces, k=rng.randint(0, 2))
+        with suppress(SegmentationError):
+            assert 0 <= facts.count(" ".join(words)) <= 200
+            understood += 1
+    assert understood > 100
 
 
 def test_a_stored_condition_is_checked():

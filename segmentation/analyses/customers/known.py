@@ -9,6 +9,7 @@ import pandas as pd
 from segmentation.analyses.customers.membership import unusual
 from segmentation.analyses.moves.migration import PREVIOUS, changes_of
 from segmentation.analyses.products import facts as products
+from segmentation.analyses.rfm import scores
 from segmentation.segments.fitting import Segmentation
 from segmentation.shop.conditions import Kind
 from segmentation.shop.features import OVERDUE
@@ -34,6 +35,10 @@ def facts_of(result: Segmentation) -> Iterator[Fact]:
         yield Fact(ahead | {OVERDUE: "flag"}, lambda result: result.outlook.figures, listed=True)
     if result.data.orders or result.against is not None or result.refit:
         yield Fact({PREVIOUS: "text"}, lambda result: pd.DataFrame({PREVIOUS: changes_of(result).previous_segments}))
+    if scores.can_score(result):
+        own = partial(scores.column_of, result)
+        yield Fact(dict.fromkeys(map(own, (scores.GROUP, scores.SCORE)), "text"), scores.scores, listed=True)
+        yield Fact(dict.fromkeys(map(own, scores.PARTS), "number"), scores.scores)
     if orders := result.data.orders:
         yield Fact({"came_back": "flag"}, _came_back)
         yield Fact({"ordered_on": "date"}, _order_days, many=True)

@@ -1,33 +1,25 @@
 """Each segment as a short rule on real values, with its measured agreement."""
 
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 import pandas as pd
 
 from segmentation.analyses.rules.rule_search import Search, Terms, round_thresholds
 from segmentation.clustering.coreset import spread_rows
+from segmentation.common.database import Database
+from segmentation.shop.conditions import Column, Condition, all_of, any_of, compare, to_sql
 
 SAMPLE = 6_000
 
 
 @dataclass(frozen=True)
-class Condition:
-    feature: str
-    operator: Literal[">=", "<"]
-    threshold: float
-
-
-@dataclass(frozen=True)
 class Rule:
-    """Catches a customer who meets every condition of either alternative in `any_of`.
-
-    `agreement` is the customers who are both caught and in the segment, out of those who are either.
-    """
-
-    any_of: tuple[tuple[Condition, ...], ...]
-    agreement: float
+    condition: Condition
+    finds: float
+    """The share of the segment that it picks."""
+    right: float
+    """The share of those it picks who are in the segment."""
 
 
 @dataclass(frozen=True)
@@ -42,8 +34,8 @@ def find_rules(features: pd.DataFrame, labels: np.ndarray) -> Rules:
     """A rule for each segment number in `labels`, found on a sample and measured on every customer.
 
     >>> rules = find_rules(pd.DataFrame({"orders": [1, 1, 2, 3, 3, 4]}), np.array([0, 0, 0, 1, 1, 1]))
-    >>> rules.by_segment[1].any_of, rules.agreement
-    (((Condition(feature='orders', operator='>=', threshold=3.0),),), 1.0)
+    >>> print(rules.by_segment[1].condition, rules.agreement)
+    "orders" >= 3 1.0
     """
     columns = [features[name].to_numpy() for name in features]
     sizes = np.bincount(labels)
@@ -57,31 +49,24 @@ def find_rules(features: pd.DataFrame, labels: np.ndarray) -> Rules:
     thresholds = [round_thresholds(values, labels[rows]) for values in sample]
     found = Search(sample, thresholds, labels[rows], weights).rules()
 
-    def conditions(terms: Terms) -> tuple[tuple[Condition, ...], ...]:
-        return tuple(
-            tuple(
-                Condition(features.columns[feature], "<" if below else ">=", float(thresholds[feature][cut]))
+    def condition(terms: Terms) -> Condition:
+        return any_of(
+            all_of(
+                compare(features.columns[feature], "<" if below else ">=", thresholds[feature][cut])
                 for feature, below, cut in sorted(term)
             )
             for term in terms
         )
 
+    # Measured by the SQL that also lists a rule's customers.
+    stored = {title: f"c{i}" for i, title in enumerate(features)}
+    database = Database(customers=features.rename(columns=stored))
     by_segment, right = {}, np.ones(len(labels), dtype=bool)
     for segment, own in members.items():
-        any_of = conditions(found[segment])
-        caught = catches(any_of, features)
-        right &= caught == own
-        by_segment[segment] = Rule(any_of, float(np.count_nonzero(caught & own) / np.count_nonzero(caught | own)))
+        rule = condition(found[segment])
+        meets = to_sql(rule, lambda each: Column(stored[each.column], "number"))
+        picked = database.arrow(f"SELECT {meets} FROM customers").column(0).to_numpy()
+        right &= picked == own
+        both = np.count_nonzero(picked & own)
+        by_segment[segment] = Rule(rule, float(both / own.sum()), float(both / max(picked.sum(), 1)))
     return Rules(by_segment, float(right.mean()))
-
-
-def catches(any_of: tuple[tuple[Condition, ...], ...], features: pd.DataFrame) -> np.ndarray:
-    """Which customers a rule catches."""
-    caught = np.zeros(len(features), dtype=bool)
-    for conditions in any_of:
-        meets = np.ones(len(features), dtype=bool)
-        for condition in conditions:
-            values = features[condition.feature].to_numpy()
-            meets &= values < condition.threshold if condition.operator == "<" else values >= condition.threshold
-        caught |= meets
-    return caught

@@ -1,44 +1,40 @@
 """Each segment's rule, as a sentence."""
 
-from dataclasses import dataclass
-
-from segmentation.analyses.rules.rules import Condition, find_rules
+from segmentation.analyses.profiles.sections import name_cells
+from segmentation.analyses.rules.rules import find_rules
 from segmentation.common.formatting import money, percent
+from segmentation.common.sections import Cell, Table
 from segmentation.segments.fitting import Segmentation
 from segmentation.shop import features
+from segmentation.shop.conditions import Condition, Group
 from segmentation.shop.features import FREQUENCY, MONETARY, RECENCY, TENURE, plain
 
-AGREEMENT = "Match is the customers in both the rule and the segment, out of those in either."
 
-
-@dataclass(frozen=True)
-class RuleLines:
-    rules: list[tuple[str, str]]
-    """For each segment, its rule and how well that matches."""
-    overall: str
-
-
-def rule_lines(result: Segmentation) -> RuleLines:
+def rule_table(result: Segmentation) -> Table:
     found = find_rules(result.data.table[list(result.model.features)].iloc[result.points.rows], result.assigned)
     counted = FREQUENCY in result.model.features and not (result.data.table[FREQUENCY] % 1).any()
-    lines = []
-    for position in range(result.k):
+    rows: list[list[str | Cell]] = []
+    for position, name in enumerate(name_cells(result)):
         if not (rule := found.by_segment.get(position)):
-            lines.append(("Nobody is in this segment.", "–"))
+            rows.append([name, "Nobody is in this segment.", "–", "–"])
             continue
-        terms = [
-            " and ".join(_condition(each, result.data.currency, counted) for each in term) or "everyone"
-            for term in rule.any_of
-        ]
-        text = "; or ".join(terms)
-        lines.append((text[0].upper() + text[1:], percent(rule.agreement)))
-    return RuleLines(
-        lines, f"Together these rules put {percent(found.agreement)} of customers in their own segment and no other."
+        text = "; or ".join(
+            " and ".join(_comparison(each, result.currency, counted) for each in way.terms) or "everyone"
+            for way in (rule.condition.parts if rule.condition.test == "or" else [rule.condition])
+        )
+        said = Cell(text[0].upper() + text[1:], group=Group(f"Picked by the rule for {name.text}", rule.condition))
+        rows.append([name, said, f"{percent(rule.finds)} of them", percent(1 - rule.right)])
+    return Table(
+        "Each segment as a rule for your CRM",
+        ["Segment", "Rule", "It finds", "Wrong picks"],
+        rows,
+        words=True,
+        hint=f"A short rule comes close to its segment. These get {percent(found.agreement)} of customers exactly right.",
     )
 
 
-def _condition(condition: Condition, currency: str | None, whole_orders: bool) -> str:
-    feature, threshold, below = condition.feature, condition.threshold, condition.operator == "<"
+def _comparison(comparison: Condition, currency: str | None, whole_orders: bool) -> str:
+    feature, threshold, below = comparison.column, float(comparison.values[0]), comparison.test == "<"
     amount = f"{threshold:,.12g}"  # a threshold is never rounded again: the rule as written is the rule as measured
     if feature in features.MONEY:
         amount = money(threshold, currency, cents=threshold % 1 != 0) if round(threshold, 2) == threshold else amount

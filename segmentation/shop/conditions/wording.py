@@ -21,6 +21,7 @@ _VERBS = {
 }
 _OF_DATES = {"<": "before", "<=": "on or before", ">": "after", ">=": "on or after"}
 _TITLES = {"customer_id": "Customer", "rfm_group": "RFM group", "rfm_score": "RFM score"}
+_TITLES |= {f"{part.lower()}_score": f"{part} score" for part in ("R", "F", "M", "FM")}
 
 
 def title(column: str) -> str:

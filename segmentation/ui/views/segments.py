@@ -8,13 +8,13 @@ from dash import Output, html
 from segmentation.analyses.profiles import contrasts
 from segmentation.analyses.profiles.figures import boxes
 from segmentation.analyses.profiles.sections import shares
-from segmentation.analyses.rules.wording import AGREEMENT, RuleLines, rule_lines
+from segmentation.analyses.rules.wording import rule_table
 from segmentation.segments.fitting import Segmentation
 from segmentation.shop import features
 from segmentation.ui import components as ui
 from segmentation.ui import sections
 from segmentation.ui.page import Page, slow_area
-from segmentation.ui.views import segment_purchases
+from segmentation.ui.views import cross_table, segment_purchases
 from segmentation.ui.workspace import Workspace
 
 TAB, TITLE = "segments", "Segments"
@@ -25,9 +25,10 @@ def layout() -> list[Any]:
     return [
         html.Div(id=SHARES),
         segment_purchases.layout(),
-        ui.panel("Each segment as a rule for your CRM", slow_area(RULES), hint=AGREEMENT),
+        slow_area(RULES),
         slow_area(PROFILES),
         *sections.areas(TAB),
+        cross_table.layout(),
     ]
 
 
@@ -36,14 +37,10 @@ def register(page: Page) -> None:
     def draw(workspace: Workspace) -> html.Div:
         return sections.render(shares(workspace.on_screen().result))
 
-    page.slow(TAB, RULES, rule_lines, _rules)
+    page.slow(TAB, RULES, rule_table, lambda _, table: sections.exhibit(table))
     page.slow(TAB, PROFILES, contrasts.spreads, _profiles)
     segment_purchases.register(page, TAB)
-
-
-def _rules(result: Segmentation, lines: RuleLines) -> list[Any]:
-    rows = [[name, *line] for name, line in zip(ui.segment_names(result), lines.rules, strict=True)]
-    return [ui.table(["Segment", "Rule", "Match"], rows, "words"), html.P(lines.overall, className="hint")]
+    cross_table.register(page, TAB)
 
 
 def _profiles(result: Segmentation, spreads: dict[str, pd.DataFrame]) -> html.Div:

@@ -12,6 +12,8 @@ _HOMES = {
     "products": "analyses.products.section:section",
     "profit": "analyses.products.profit:section",
     "retention": "analyses.retention.section:section",
+    "select": "analyses.customers.listing",
+    "customer": "analyses.customers.section",
     "rfm": "analyses.rfm.section:section",
     "cross_table": "analyses.rfm.crossing",
     "save": "exports.saving",

@@ -16,8 +16,8 @@ from segmentation.analyses.products import section as products
 from segmentation.analyses.profiles import sections as profiles
 from segmentation.analyses.retention import business
 from segmentation.analyses.retention import section as retention
-from segmentation.campaigns.results import section as campaigns
 from segmentation.analyses.rfm import section as rfm
+from segmentation.campaigns.results import section as campaigns
 from segmentation.common.sections import Section
 from segmentation.errors import SegmentationError
 from segmentation.exports.findings import Findings
@@ -36,6 +36,8 @@ class Analysis:
     appendix: bool = False
     has_files: bool = False
     """Whether `--export NAME` and the workbook write its files."""
+    in_workbook: bool = True
+    """False where its files would list every customer a second time."""
     in_summary: Callable[[Findings], object] = lambda _: False
     """When `summary.json` has it without `--export NAME`. Only what is quick should be there `always`."""
 
@@ -108,12 +110,15 @@ ANALYSES = [
         lambda found: drift.section(found.result, found.drift),
         appendix=True,
         in_summary=lambda found: found.drift,
+    ),
+    Analysis(
         "rfm",
         "The standard RFM groups",
         lambda found: rfm.section(found.result),
         tab="segments",
         appendix=True,
         has_files=True,
+        in_workbook=False,
     ),
     Analysis("data", "The data behind the figures", lambda found: sources.receipt(found.result), appendix=True),
     Analysis("method", "The method", lambda found: sources.method(found.result), appendix=True),

@@ -49,7 +49,7 @@ def write_moves(findings: Findings, folder: Path) -> None:
 
 
 def write_excel(findings: Findings, folder: Path) -> None:
-    sections = contents.supported([each for each in contents.ANALYSES if each.has_files], findings)
+    sections = contents.supported([each for each in contents.ANALYSES if each.has_files and each.in_workbook], findings)
     sheets = {name: make() for _, section in sections for name, make in section.files.items()}
     write_workbook(findings.result, findings.lists.customers, sheets, folder / "segments.xlsx")
 

@@ -23,6 +23,7 @@ from segmentation.shop.filters import FIGURES, Filters, figures_sql, is_on_custo
 from segmentation.shop.order_dates import FIRST_ORDER, LAST_ORDER
 
 _IDS = ("customer", "order", "zip", "phone")
+_FOUND_LATER = ("segment", "unusual", "rfm_group", "rfm_score", "chance_to_order", "expected_spend", "overdue")
 
 
 def figures_of(text: TextTable, roles: Roles) -> dict[str, str]:
@@ -64,6 +65,11 @@ def settled(where: Filters, text: TextTable, roles: Roles) -> Filters:
 
     def settle(comparison: Condition) -> Condition:
         if not (column := spelling.find_column(comparison.column, names)):
+            if comparison.column.lower() in _FOUND_LATER:
+                raise SegmentationError(
+                    f"A filter comes before the segments and the forecast, so it cannot ask for "
+                    f"{quoted(comparison.column)}. Use the condition on the Customers tab, or in an audience."
+                )
             raise spelling.no_such_column(comparison.column, names)
         comparison = replace(comparison, column=column)
         return comparison if column in FIGURES else _typed(comparison, text, kind_of(text, column, roles))

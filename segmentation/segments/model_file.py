@@ -53,7 +53,7 @@ def model_from(content: object, name: str) -> Model:
             f"{FORMAT_VERSION}. Update Customer Segmentation, or fit the model again here."
         )
     try:
-        if version == 1 and isinstance(content.get("choices"), dict):
+        if version == 1 and isinstance(content, dict) and isinstance(content.get("choices"), dict):
             content["choices"] = from_version_1(content["choices"])
         model = _FORMAT.validate_json(json.dumps(content), strict=True)
         fault = next(_faults(model), None)

@@ -61,6 +61,11 @@ class Orders:
         """The same rows with their `details`, and with an order's total shared out over its lines."""
         return f"SELECT * FROM {self._lines} WHERE {_within(after, until)}"
 
+    def of_customer(self, customer: str) -> "Orders":
+        """One customer's rows in a database of their own, where every further query is instant."""
+        rows = self.database.arrow(f"FROM marked WHERE customer = {literal(customer)}")
+        return replace(self, database=Database(marked=rows), where=())
+
     def frame(self, sql: str) -> pd.DataFrame:
         """Run a query that is built on the ones above."""
         return self.database.frame(sql)

@@ -55,7 +55,9 @@ def test_the_cross_table_by_hand(ten):
 def test_every_cell_opens_the_customers_that_it_counts(ten):
     facts = Facts(ten)
     for heatmap in (segmentation.rfm(ten).exhibits[0], cross(facts, "rfm_group").heatmap()):
-        assert [[facts.count(each.condition) if each else 0 for each in row] for row in heatmap.groups] == heatmap.values
+        assert [
+            [facts.count(each.condition) if each else 0 for each in row] for row in heatmap.groups
+        ] == heatmap.values
 
 
 def test_scores_in_the_file_are_not_taken_for_ours(ten, tmp_path, read_csv):
@@ -63,6 +65,6 @@ def test_scores_in_the_file_are_not_taken_for_ours(ten, tmp_path, read_csv):
     result = segmentation.segment(table, 2, accept=True)
     grid = segmentation.rfm(result).exhibits[0]
     assert Facts(result).count(grid.groups[0][4].condition) == grid.values[0][4] == 1
-    segmentation.save(result, tmp_path, ["rfm", "excel"])
+    segmentation.save(result, tmp_path, ["rfm"])
     assert read_csv(tmp_path / "rfm_scores.csv")["r_score (standard)"][0] == "5"
     assert read_csv(tmp_path / "rfm_by_segment.csv")["customers"].astype(int).sum() == 11

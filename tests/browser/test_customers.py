@@ -3,7 +3,8 @@ import pandas as pd
 from selenium.webdriver import ActionChains
 from selenium.webdriver.common.keys import Keys
 
-from segmentation.common.resources import SAMPLE_RFM
+import segmentation
+from segmentation.common.resources import SAMPLE_ORDERS, SAMPLE_RFM
 
 
 def cell(page, column, row=0):
@@ -64,3 +65,23 @@ def test_the_what_if_and_a_click_on_a_point(page):
     ActionChains(page.driver).move_to_element(point).pause(0.4).click().perform()
     assert "Clearly “VIP”" in page.settle().text("#point")
     assert page.click(page.find("#point-close")).text("#point") == ""
+
+
+def test_from_a_filter_through_the_rfm_grid_to_one_customer(blank_page, read_csv):
+    result = segmentation.segment(SAMPLE_ORDERS, where="frequency >= 2")
+    page = blank_page.start().add_condition("filter", "Customer's orders", "is at least", low="2")
+    assert page.text("#filter-chips").startswith("Orders is at least 2")
+    assert page.text("#scope").startswith(f"{len(result.customers):,} customers")
+
+    crossed = read_csv(page.tab("Segments").download("Download table"))
+    assert list(crossed["customers"].astype(int)) == list(segmentation.cross_table(result).stack())
+    best = segmentation.select(result, "r_score = 5 and fm_score = 5")
+    page.click(page.find("#rfm-section .heatmap td:last-child button"))
+    counts(page, len(best))
+    page.click(page.find(".ag-row[row-index='0'] [col-id=customer_id]"))
+    story = segmentation.customer(result, best["customer_id"][0])
+    page.until(lambda: story.lead in page.text("#why") and page.texts("#why .js-plotly-plot"))
+    assert page.figure("#why")[0]["y"] == list(story.table("orders")["amount"])
+
+    page.click(page.find("#filter-chips button"))
+    assert not page.text("#scope").startswith(f"{len(result.customers):,} customers")

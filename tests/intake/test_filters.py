@@ -95,6 +95,7 @@ def test_each_filter_has_its_line_in_the_receipt(orders):
         ({"exclude": {"Country": ["Ireland", "Germny"]}}, "Did you mean “Germany”"),
         ({"where": "Country = 'Peru'"}, "No row has “Peru” in “Country”"),
         ({"where": "Contry = 'France'"}, "Did you mean “Country”"),
+        ({"where": "segment = 'VIP'"}, "or in an audience"),
         ({"where": "Country > 3"}, "holds text"),
         ({"where": "order_date > 2024"}, "with a date"),
         ({"where": "monetary > 'much'"}, "with a number"),

@@ -113,8 +113,9 @@ def test_the_text_form_and_the_stored_form_give_the_condition_back(condition):
 
 def test_scrambled_conditions_give_a_result_or_an_error_of_ours(rfm_sample):
     rng, facts = random.Random(0), Facts(rfm_sample)
-    pieces = """segment monetary unusual "a""b" 'VIP' '' '%' '2025-13-01' 1 -0.5 1e999 007 0x1 null true ( ) , = <> < >= in is
-        not and or between like ilike contains starts_with( select from * ; -- /* ' " \\ :: date [ ] . $1 ? \0 é""".split()
+    pieces = """segment monetary unusual "a""b" 'VIP' '' '%' '2025-13-01' 1 -0.5 1e999 007 0x1 null true
+        ( ) , = <> < >= in is not and or between like
+        ilike contains starts_with( select from * ; -- /* ' " \\ :: date [ ] . $1 ? \0 é""".split()
     seeds = ["segment in ( 'VIP' , 'x' ) or not monetary between 1 and 50", "frequency >= 2 and segment contains 'i'"]
     understood = 0
     for _ in range(3000):

@@ -1,5 +1,6 @@
 """The customers that the grid is asked for: a block at a time, or all of them for a download."""
 
+import logging
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,9 +9,24 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from segmentation.analyses.customers.facts import Facts, Order
-from segmentation.shop.conditions import Condition, Group, compare, parse, sentence
+from segmentation.segments.fitting import Segmentation
+from segmentation.shop.conditions import EVERYONE, Condition, Group, compare, parse, sentence
 
 POSITION = " position"  # a header never starts with a space
+
+
+def select(result: Segmentation, condition: Condition | str = EVERYONE) -> pd.DataFrame:
+    """The customers who meet a condition, as the Customers tab lists them, whether or not they agreed to marketing.
+
+    >>> from segmentation import segment
+    >>> from segmentation.common.resources import SAMPLE_RFM
+    >>> len(select(segment(SAMPLE_RFM), "segment <> 'VIP'"))
+    140
+    """
+    facts = Facts(result)
+    for note in facts.check(condition):
+        logging.getLogger("segmentation").warning(note)
+    return facts.frame(facts.listed, facts.rows(condition)).reset_index(drop=True)
 
 
 @dataclass(frozen=True)

@@ -104,7 +104,7 @@ def on_day(result: Segmentation, day: date) -> Earlier:
             f"day before {formatting.day(as_of)}. Pick another."
         )
     progress.step(f"Adding up orders to {formatting.day(day)}", 0.3)
-    table = history.frame(_customers_sql(result, history, day))
+    table = history.frame(customers_sql(result, history, day))
     features = table[[RECENCY, *(f for f in result.model.features if f != RECENCY)]]
     labels, placed = np.full(len(table), result.k, np.int8), features.notna().all(axis=1).to_numpy()
     labels[placed] = result.model.assign(features[placed])
@@ -138,7 +138,7 @@ def sizes_by_month(result: Segmentation, months: int = 12) -> pd.DataFrame:
     condensed, sizes = history.condensed, []
     for done, end in enumerate(ends[:-1]):
         progress.step(f"Placing customers as of {formatting.day(end)}", (done + 2) / (len(ends) + 1))
-        sizes.append(_sizes(history, result.model, _customers_sql(result, condensed, end)))
+        sizes.append(_sizes(history, result.model, customers_sql(result, condensed, end)))
     sizes.append([profile.customers for profile in result.profiles])
     return pd.DataFrame(sizes, pd.Index(ends, name="as_of"), result.model.names)
 
@@ -148,7 +148,7 @@ def _sizes(history: Orders, model: Model, query: str) -> list[int]:
     return np.bincount(model.assign(table), minlength=len(model.segments)).tolist()
 
 
-def _customers_sql(result: Segmentation, history: Orders, day: date) -> str:
+def customers_sql(result: Segmentation, history: Orders, day: date) -> str:
     """The model's features as they would have been scored on that day."""
     customers, model = history.customers_sql(day, result.data.lookback), result.model
     if not (model.forecast and model.uses_forecast):

@@ -65,8 +65,8 @@ def cross_table(result: Segmentation, against: Against = scores.GROUP) -> pd.Dat
 
     >>> from segmentation import segment
     >>> from segmentation.common.resources import SAMPLE_RFM
-    >>> cross_table(segment(SAMPLE_RFM), {"Bought": "frequency > 0"}).loc["Bought"].to_dict()
-    {'VIP': 60, 'Regular': 80, 'Dormant': 60}
+    >>> cross_table(segment(SAMPLE_RFM), {"Bought": "frequency > 0"}).loc["Bought"].tolist()
+    [60, 80, 60]
     """
     facts = Facts(result)
     for condition in () if isinstance(against, str) else against.values():

@@ -10,20 +10,20 @@ from segmentation.shop.features import FREQUENCY, MONETARY, RECENCY, RFM
 GROUP, SCORE = "rfm_group", "rfm_score"
 R, F, M, FM = PARTS = ("r_score", "f_score", "m_score", "fm_score")
 GROUPS = {
-    "Champions": ("55", "54", "45"),
-    "Loyal": ("53", "44", "35", "34"),
-    "Potential loyalists": ("52", "43", "42", "33"),
-    "Recent": ("51",),
-    "Promising": ("41", "31"),
-    "Need attention": ("32", "23", "22"),
-    "About to sleep": ("21",),
-    "At risk": ("25", "24", "13"),
-    "Cannot lose them": ("15", "14"),
-    "Hibernating": ("12",),
-    "Lost": ("11",),
+    "Champions": (55, 54, 45),
+    "Loyal": (53, 44, 35, 34),
+    "Potential loyalists": (52, 43, 42, 33),
+    "Recent": (51,),
+    "Promising": (41, 31),
+    "Need attention": (32, 23, 22),
+    "About to sleep": (21,),
+    "At risk": (25, 24, 13),
+    "Cannot lose them": (15, 14),
+    "Hibernating": (12,),
+    "Lost": (11,),
 }
 """Each group's cells of the grid: the recency score, then the mean of the other two."""
-GRID = {(int(r), int(fm)): group for group, cells in GROUPS.items() for r, fm in cells}
+GRID = {divmod(cell, 10): group for group, cells in GROUPS.items() for cell in cells}
 
 
 def can_score(result: Segmentation) -> bool:

@@ -28,7 +28,9 @@ def section(result: Segmentation) -> Section:
         raise SegmentationError("The standard RFM groups need each customer's last order, orders and spend.")
     facts = Facts(result)
     own = {column: scores.column_of(result, column) for column in (GROUP, SCORE, *PARTS)}
-    figures = pd.DataFrame({column: facts.column(own.get(column, column)) for column in (GROUP, R, FM, RECENCY, MONETARY)})
+    figures = pd.DataFrame(
+        {column: facts.column(own.get(column, column)) for column in (GROUP, R, FM, RECENCY, MONETARY)}
+    )
     totals = figures.groupby(GROUP, observed=True)[MONETARY].agg(customers="size", revenue="sum")
     if totals.empty:
         raise SegmentationError("No customer has all of a last order, orders and spend, which the RFM groups need.")

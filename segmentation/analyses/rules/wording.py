@@ -29,7 +29,7 @@ def rule_table(result: Segmentation) -> Table:
         ["Segment", "Rule", "It finds", "Wrong picks"],
         rows,
         words=True,
-        hint=f"A short rule comes close to its segment. These get {percent(found.agreement)} of customers exactly right.",
+        hint=f"Short rules only come close. These get {percent(found.agreement)} of customers exactly right.",
     )
 
 

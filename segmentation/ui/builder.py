@@ -70,7 +70,8 @@ class Builder:
                 filter={"function": "asGiven"},
                 nothingFoundMessage="No such value",
                 className="private",
-                **_INSIDE,
+                # Beside the form, as it stays open for more picks and would cover the Add button.
+                comboboxProps=_INSIDE["comboboxProps"] | {"position": "right-start", "offset": 20},
             ),
             dmc.TextInput(id=part("words"), label="Text", className="private"),
             dmc.NumberInput(id=part("low"), label="Number", **number),

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import reduce
 from typing import Any
+from pathlib import Path
 
 import click
 
@@ -90,6 +91,14 @@ spelling = _options(
     _answer("overlap", "How to count rows that stand in two files."),
     click.option("--prefer-file", metavar="NAME", help="The file that wins where two disagree. Default: the later."),
     _answer("leading_zeros", "Whether 27 in one file is the 00027 of another."),
+)
+comparing = _options(
+    click.option("--previous", metavar="CUSTOMERS_CSV", help="Write moves.csv: who moved since this earlier list."),
+    click.option("--since", metavar="DATE", help="Write moves.csv: who moved since this day of the order history."),
+    click.option("--refit", is_flag=True, help="Fit new centres, and keep the names that are still true."),
+)
+save_project = click.option(
+    "--save-project", metavar="FILE", type=Path, help="Also save the data and every choice as one file, for `run`."
 )
 out = click.option("--out", required=True, metavar="DIR", help="The folder to write to.")
 exports = _options(

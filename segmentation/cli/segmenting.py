@@ -15,20 +15,18 @@ from segmentation.errors import SegmentationError
 @main.command()
 @click.argument("files", nargs=-1, required=True, metavar="FILE...")
 @options.out
+@options.save_project
 @options.settings
 @options.forecast
 @options.exports
 @options.meaning
 @options.spelling
 @click.option("--backtest", is_flag=True, help="Test whether the segments predicted the last 90 days' spending.")
-def fit(files: tuple[str, ...], out: str, export: list[str], backtest: bool, **given: Any) -> None:
+def fit(files: tuple[str, ...], backtest: bool, **given: Any) -> None:
     """Find segments in FILE, and write customers.csv, model.json and summary.json."""
     from segmentation.analyses.backtest.section import verdict
-    from segmentation.exports import console, saving
 
-    saving.check_exports(export)
-    load_sklearn_meanwhile()
-    campaign = _take(given, saving.save)
+    write = _writer(given)
     result = segmentation.segment(files, **given)
     tested, said = None, []
     if backtest:
@@ -36,36 +34,76 @@ def fit(files: tuple[str, ...], out: str, export: list[str], backtest: bool, **g
             said = [verdict(tested := segmentation.backtest(result))]
         except SegmentationError as why:  # the segments are still worth having
             said = [str(why)]
-    click.echo(console.report(result, saving.save(result, out, export, backtest=tested, **campaign), said))
+    write(result, said, backtest=tested)
 
 
 @main.command()
 @click.argument("model")
 @click.argument("files", nargs=-1, required=True, metavar="FILE...")
 @options.out
+@options.save_project
 @options.as_of
 @options.forecast
-@click.option("--previous", metavar="CUSTOMERS_CSV", help="Write moves.csv: who moved since this earlier list.")
-@click.option("--since", metavar="DATE", help="Write moves.csv: who moved since this day of the order history.")
-@click.option("--refit", is_flag=True, help="Fit new centres, and keep the names that are still true.")
+@options.comparing
 @options.exports
 @options.meaning
 @options.spelling
-def score(
-    model: str, files: tuple[str, ...], out: str, previous: str | None, since: str | None, refit: bool, **given: Any
-) -> None:
+def score(model: str, files: tuple[str, ...], **given: Any) -> None:
     """Put the customers in FILE in the segments of a saved MODEL, and say whether to refit it."""
-    from segmentation.exports import console, saving
+    write, comparison = _writer(given), _take(given, _write_placed)
+    _write_placed(segmentation.score(model, files, **given), write, **comparison)
 
-    export, campaign = given.pop("export"), _take(given, saving.save)
-    saving.check_exports(export)
-    load_sklearn_meanwhile()
-    result = segmentation.score(model, files, **given)
+
+@main.command()
+@click.argument("project")
+@click.argument("files", nargs=-1, metavar="[FILE]...")
+@options.out
+@options.save_project
+@options.as_of
+@options.forecast
+@options.comparing
+@options.exports
+@options.meaning
+@options.spelling
+def run(project: str, files: tuple[str, ...], **given: Any) -> None:
+    """Add the newer exports in FILE to a saved PROJECT, and write its lists and who moved.
+
+    The segments stay as they are. PROJECT is changed only if --save-project names it.
+    """
+    write, comparison = _writer(given), _take(given, _write_placed)
+    result = segmentation.run(project, files, **given)
+    _write_placed(result, write, added=bool(files) and result.against is not None, **comparison)
+
+
+def _write_placed(
+    result: Any, write: Callable[..., None], previous: str | None, since: str | None, refit: bool, added: bool = False
+) -> None:
+    from segmentation.exports import console
+
     result = segmentation.refit(result) if refit else result
-    changes = segmentation.compare(result, previous, since=since) if previous or since or refit else None
+    changes = segmentation.compare(result, previous, since=since) if previous or since or refit or added else None
     drift = segmentation.drift(result)
-    written = saving.save(result, out, export, **campaign, changes=changes, drift=drift)
-    click.echo(console.report(result, written, console.scoring_lines(changes, drift)))
+    write(result, console.scoring_lines(changes, drift), changes=changes, drift=drift)
+
+
+def _writer(given: dict[str, Any]) -> Callable[..., None]:
+    """Take the options about output, check them before any work is done, and return what writes it."""
+    from segmentation.exports import console, saving
+    from segmentation.project import archive
+
+    project_file, output = given.pop("save_project"), _take(given, saving.save)
+    saving.check_exports(output["export"])
+    if project_file:
+        archive.check_target(project_file)
+    load_sklearn_meanwhile()
+
+    def write(result: Any, said: list[str], **found: Any) -> None:
+        click.echo(console.report(result, saving.save(result, **output, **found), said))
+        if project_file:
+            segmentation.save_project(result, project_file)
+            click.echo(f"Saved the project as {project_file}. {archive.HOLDS_DATA}")
+
+    return write
 
 
 def _take(given: dict[str, Any], function: Callable[..., Any]) -> dict[str, Any]:

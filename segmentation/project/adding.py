@@ -1,5 +1,8 @@
 """Next month's export joins a project, under the segments as they stand, and can be taken out again."""
 
+from contextlib import suppress
+
+from segmentation.analyses.moves import past_segments
 from segmentation.common.formatting import count, day, quoted
 from segmentation.errors import SegmentationError
 from segmentation.project.files import File, title_of
@@ -8,6 +11,7 @@ from segmentation.project.running import Run
 from segmentation.project.words import identity, identity_of
 from segmentation.segments.fitting import Segmentation
 from segmentation.shop import csv_files
+from segmentation.shop.features import MONETARY
 
 
 def not_yet_in(project: Project, files: tuple[File, ...]) -> tuple[File, ...]:
@@ -19,27 +23,34 @@ def added(project: Project, result: Segmentation, files: tuple[File, ...]) -> Pr
     """Orders join the history. A customer table shows one moment, so it takes the place of the last one."""
     if not (new := not_yet_in(project, files)):
         raise SegmentationError(f"{quoted(title_of(files))} is already in this shop, so nothing was added.")
-    replaced, since, previous = project.sources, None, tuple[File, ...]()
-    if result.data.from_orders:
-        replaced, since = (), result.data.last_day
-    else:
-        previous = (File.temporary("the last export.csv"),)
-        csv_files.write_csv(result.customers, previous[0].path)
+    replaced = () if result.data.from_orders else project.sources
     before = {name: getattr(project, name) for name in Addition.RESTORED}
     addition = Addition(files=new, replaced=replaced, segments=identity(result), **before)
     return project.under(result.model).changed(
         sources=(*(file for file in project.sources if file not in replaced), *new),
         additions=(*project.additions, addition),
         as_of=None,
-        since=since,
-        previous=previous,
+        since=None,
+        previous=(),
     )
 
 
-def compared(done: Run) -> Project:
-    """The project after an addition, compared with the usual day if the export brought no later orders."""
-    since, as_of = done.project.since, done.result.data.as_of
-    return done.project.changed(since=None) if since and as_of and since >= as_of else done.project
+def compared(before: Segmentation, done: Run) -> Project:
+    """The project after an addition, compared with the segments as the analyst last saw them.
+
+    Their day stands for them, unless the export has changed the past: a late refund, or the rest of that day.
+    """
+    if (seen_on := before.data.as_of) and done.result.data.from_orders:
+        with suppress(SegmentationError):  # the export has no later order
+            then = past_segments.on_day(done.result, seen_on)
+            rows = then.rows_of(before.data.table["customer_id"])
+            if len(rows) == len(then.ids) and (rows >= 0).all() and (then.labels[rows] == before.labels).all():
+                return done.project.changed(since=seen_on)
+    if "customer" not in before.data.choices.columns:
+        return done.project
+    earlier = File.temporary("The list before the last export.csv")
+    csv_files.write_csv(before.customers.filter(["customer_id", "segment", MONETARY]), earlier.path)
+    return done.project.changed(previous=(earlier,))
 
 
 def report(before: Run, after: Run) -> str:

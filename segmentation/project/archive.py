@@ -1,5 +1,6 @@
 """The project file: a zip of `project.json` and the files that it names, each under its digest."""
 
+import os
 import shutil
 import zipfile
 import zlib
@@ -33,11 +34,16 @@ def is_project_file(path: Path) -> bool:
         return False
 
 
+def check_target(path: Path) -> None:
+    """A project takes the place of nothing but a project, so that a slip on the command line costs no export."""
+    if os.path.isdir(path) or (os.path.isfile(path) and path.stat().st_size and not is_project_file(path)):
+        raise SegmentationError(f"{path} exists, and is not a project file. Give the project another name.")
+
+
 def write(project: Project, path: Path) -> None:
+    check_target(path)
     try:
         text, files = document.written(project)
-        if path.resolve() in [file.path.resolve() for file in files]:
-            raise SegmentationError(f"The project would overwrite your input, {path}. Give it another name.")
         members = {f"files/{file.digest}": file for file in files}
         _check_sizes(path.name, [file.path.stat().st_size for file in members.values()])
         path.parent.mkdir(parents=True, exist_ok=True)

@@ -1,9 +1,12 @@
 """Keywords as Python callers write them, as the values that a project holds."""
 
-from collections.abc import Mapping, Sequence
+import difflib
+import functools
+import inspect
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from datetime import date
-from typing import Any
+from typing import Any, Literal, ParamSpec, TypedDict, TypeVar
 
 import pandas as pd
 
@@ -14,6 +17,58 @@ from segmentation.shop.choices import LISTS, Choices
 
 Names = str | Sequence[str]
 """One name may stand for a list of one."""
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+class Reading(TypedDict, total=False):
+    """The keywords that say how data is read and filtered. Each is also an option on the command line."""
+
+    columns: Mapping[str, Names | None] | None
+    accept: bool
+    confirm: Names
+    currency: str | None
+    amount_is: Literal["line", "order"] | None
+    cost_is: Literal["line", "unit", "order"] | None
+    discount_is: Literal["amount", "rate", "percent"] | None
+    no_currency: Literal["same", "skip", "only"] | None
+    shared_email: Literal["one", "several"] | None
+    zero_is: Literal["guest", "customer"] | None
+    count_status: Names
+    skip_status: Names
+    skip_day: Names
+    skip_amount: Names
+    skip_customer: Names
+    where: filters.Where | None
+    exclude: Mapping[str, Names] | None
+    sheet: str | None
+    encoding: str | None
+    date_order: Literal["dmy", "mdy", "ymd"] | None
+    decimal: Literal["point", "comma"] | None
+    overlap: Literal["once", "both"] | None
+    prefer_file: str | None
+    leading_zeros: Literal["restore", "keep"] | None
+
+
+def spelled_out(function: Callable[P, T]) -> Callable[P, T]:
+    """Name each keyword of `Reading` in the function's signature, and refuse any other with the nearest one."""
+    signature = inspect.signature(function)
+    *named, _reading = signature.parameters.values()
+    for name, kind in Reading.__annotations__.items():
+        default = None if name in ("columns", "where") else getattr(Choices, name, None)
+        named.append(inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=kind))
+    signature = signature.replace(parameters=named)
+
+    @functools.wraps(function)
+    def checked(*arguments: P.args, **keywords: P.kwargs) -> T:
+        for name in keywords.keys() - signature.parameters.keys():
+            hint = "".join(f". Did you mean {near!r}?" for near in difflib.get_close_matches(name, signature.parameters, 1))
+            raise TypeError(f"{function.__name__}() got an unexpected keyword argument {name!r}{hint}")
+        return function(*arguments, **keywords)
+
+    checked.__signature__ = signature  # type: ignore[attr-defined]
+    return checked
 
 
 def choices_from(

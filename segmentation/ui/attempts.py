@@ -100,7 +100,7 @@ class Attempts:
         if before:
             done = run(carrying.handed_on(before, done), done)
             if len(done.project.additions) > len(before.project.additions):
-                done = run(adding.compared(done), done)
+                done = run(adding.compared(before.result, done), done)
                 outcome = outcome.saying(Notice(adding.report(before, done)))
         return replace(outcome, run=done)
 

@@ -197,6 +197,22 @@ window.segmentation = (() => {
     if (target.id === "cancel") page.stopTransfer ? page.stopTransfer() : page.change("cancel", "");
   });
 
+  // Escape takes back what was typed in a field, and nothing else: the dialog or the presentation stays.
+  window.addEventListener(
+    "keydown",
+    (event) => {
+      const field = event.target.closest?.("input[data-was]:not([aria-haspopup]), textarea[data-was]");
+      const was = field && String(JSON.parse(field.dataset.was) ?? "");
+      if (event.key !== "Escape" || !field || !/^text/.test(field.type) || field.value === was) return;
+      event.preventDefault();
+      event.stopPropagation();
+      // React hears only the browser's own setter, followed by an input event.
+      Object.getOwnPropertyDescriptor(field.constructor.prototype, "value").set.call(field, was);
+      field.dispatchEvent(new Event("input", { bubbles: true }));
+    },
+    true,
+  );
+
   // The analysis may have been closed, or its shop changed from another tab, in the meantime.
   function look() {
     if (!settled || document.hidden) return;

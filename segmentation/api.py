@@ -3,11 +3,9 @@
 A keyword goes to the field of `Project` or of `Choices` that has its name, so a new one is a line in a signature.
 """
 
-from collections.abc import Mapping
-from dataclasses import replace
 from datetime import date
 from os import PathLike
-from typing import Any, Literal
+from typing import Unpack
 
 from segmentation.analyses.moves import migration
 from segmentation.campaigns.holdout_size import USUAL_DAYS
@@ -18,16 +16,17 @@ from segmentation.errors import SegmentationError
 from segmentation.intake.announcing import announce
 from segmentation.intake.files.opening import Data, read
 from segmentation.intake.reading import understand
-from segmentation.project import running
-from segmentation.project.keywords import Names, to_day
+from segmentation.project.keywords import Names, Reading, spelled_out, to_day
 from segmentation.project.project import Project
+from segmentation.project.running import run
+from segmentation.project.scripting import check_horizon_of, result_of
 from segmentation.segments.fitting import Segmentation
 from segmentation.segments.model import Model
 from segmentation.segments.model_file import load_model
 from segmentation.segments.scaling import Scaling
-from segmentation.shop.filters import Where
 
 
+@spelled_out
 def segment(
     data: Data,
     k: int | None = None,
@@ -38,31 +37,7 @@ def segment(
     lookback: int | None = None,
     forecast: bool = False,
     horizon: int | None = None,
-    columns: Mapping[str, Names | None] | None = None,
-    accept: bool = False,
-    confirm: Names = (),
-    currency: str | None = None,
-    amount_is: Literal["line", "order"] | None = None,
-    cost_is: Literal["line", "unit", "order"] | None = None,
-    discount_is: Literal["amount", "rate", "percent"] | None = None,
-    no_currency: Literal["same", "skip", "only"] | None = None,
-    shared_email: Literal["one", "several"] | None = None,
-    zero_is: Literal["guest", "customer"] | None = None,
-    count_status: Names = (),
-    skip_status: Names = (),
-    refund_status: Names = (),
-    skip_day: Names = (),
-    skip_amount: Names = (),
-    skip_customer: Names = (),
-    where: Where | None = None,
-    exclude: Mapping[str, Names] | None = None,
-    sheet: str | None = None,
-    encoding: str | None = None,
-    date_order: Literal["dmy", "mdy", "ymd"] | None = None,
-    decimal: Literal["point", "comma"] | None = None,
-    overlap: Literal["once", "both"] | None = None,
-    prefer_file: str | None = None,
-    leading_zeros: Literal["restore", "keep"] | None = None,
+    **reading: Unpack[Reading],
 ) -> Segmentation:
     """Segment the customers in a file, several files or a DataFrame.
 
@@ -72,9 +47,11 @@ def segment(
     >>> segment(SAMPLE_RFM)
     <Segmentation: VIP 60, Regular 80, Dormant 60>
     """
-    return _result_of(Project.of(**locals()))
+    settings = {"k": k, "features": features, "scaling": scaling, "lookback": lookback}
+    return result_of(run(Project.of(data, as_of=as_of, forecast=forecast, horizon=horizon, **settings, **reading)))
 
 
+@spelled_out
 def score(
     model: Model | str | PathLike[str],
     data: Data,
@@ -82,31 +59,7 @@ def score(
     as_of: date | str | None = None,
     forecast: bool = False,
     horizon: int | None = None,
-    columns: Mapping[str, Names | None] | None = None,
-    accept: bool = False,
-    confirm: Names = (),
-    currency: str | None = None,
-    amount_is: Literal["line", "order"] | None = None,
-    cost_is: Literal["line", "unit", "order"] | None = None,
-    discount_is: Literal["amount", "rate", "percent"] | None = None,
-    no_currency: Literal["same", "skip", "only"] | None = None,
-    shared_email: Literal["one", "several"] | None = None,
-    zero_is: Literal["guest", "customer"] | None = None,
-    count_status: Names = (),
-    skip_status: Names = (),
-    refund_status: Names = (),
-    skip_day: Names = (),
-    skip_amount: Names = (),
-    skip_customer: Names = (),
-    where: Where | None = None,
-    exclude: Mapping[str, Names] | None = None,
-    sheet: str | None = None,
-    encoding: str | None = None,
-    date_order: Literal["dmy", "mdy", "ymd"] | None = None,
-    decimal: Literal["point", "comma"] | None = None,
-    overlap: Literal["once", "both"] | None = None,
-    prefer_file: str | None = None,
-    leading_zeros: Literal["restore", "keep"] | None = None,
+    **reading: Unpack[Reading],
 ) -> Segmentation:
     """Put the customers in `data` in the segments of a saved model. Nothing is fitted.
 
@@ -115,21 +68,23 @@ def score(
     <Segmentation: VIP 60, Regular 80, Dormant 60>
     """
     model = model if isinstance(model, Model) else load_model(model)
-    if model.forecast and model.uses_forecast and horizon not in (None, model.forecast.horizon):
-        raise SegmentationError(
-            f"This model's segments rest on a forecast of {model.forecast.horizon} days. Leave the horizon out, "
-            "or fit a new model."
-        )
-    return _result_of(Project.of(**locals()))
+    check_horizon_of(model, horizon)
+    return result_of(run(Project.of(data, model=model, as_of=as_of, forecast=forecast, horizon=horizon, **reading)))
 
 
 def compare(
     result: Segmentation, previous: Data | None = None, *, since: date | str | None = None
 ) -> migration.Changes:
-    """Who moved since an earlier `customers.csv`, since a day of the same order history, or else in a refit."""
+    """Who moved since an earlier `customers.csv`, or since a day of the same order history.
+
+    With neither: since the last export was added to a project, or else in a refit.
+    """
+    if previous is None and since is None and result.against is not None:
+        return migration.changes_of(result)
     return migration.compare(result, previous, since=to_day(since, "earlier date"))
 
 
+@spelled_out
 def measure(
     holdout: Data,
     data: Data | Segmentation,
@@ -139,7 +94,7 @@ def measure(
     cost: float | None = None,
     campaign: str | None = None,
     segments: Names = (),
-    **reading: Any,
+    **reading: Unpack[Reading],
 ) -> measuring.CampaignResult:
     """What a campaign earned, from its `holdout.csv` and orders that reach past the day it was `sent`.
 
@@ -156,10 +111,3 @@ def measure(
     source = understand(read(project.data, project.choices.sheet, project.choices.encoding), project.choices)
     announce(source.notes)
     return measuring.measure(record, source.customers())
-
-
-def _result_of(project: Project) -> Segmentation:
-    done = running.run(project)
-    if done.source:
-        announce(done.source.notes)
-    return replace(done.result, project=done.project)

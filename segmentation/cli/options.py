@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 from functools import reduce
-from typing import Any
 from pathlib import Path
+from typing import Any
 
 import click
 

@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import click
@@ -89,7 +90,7 @@ def _write_placed(
 def _writer(given: dict[str, Any]) -> Callable[..., None]:
     """Take the options about output, check them before any work is done, and return what writes it."""
     from segmentation.exports import console, saving
-    from segmentation.project import archive
+    from segmentation.project import archive, campaigning
 
     project_file, output = given.pop("save_project"), _take(given, saving.save)
     saving.check_exports(output["export"])
@@ -100,7 +101,8 @@ def _writer(given: dict[str, Any]) -> Callable[..., None]:
     def write(result: Any, said: list[str], **found: Any) -> None:
         click.echo(console.report(result, saving.save(result, **output, **found), said))
         if project_file:
-            segmentation.save_project(result, project_file)
+            project = campaigning.with_keywords(result.project, **_take(output, campaigning.with_keywords))
+            segmentation.save_project(replace(result, project=project), project_file)
             click.echo(f"Saved the project as {project_file}. {archive.HOLDS_DATA}")
 
     return write

@@ -1,9 +1,9 @@
 """The project file: a zip of `project.json` and the files that it names, each under its digest."""
 
-import os
 import shutil
 import zipfile
 import zlib
+from contextlib import suppress
 from pathlib import Path
 
 from segmentation.common import progress
@@ -36,8 +36,9 @@ def is_project_file(path: Path) -> bool:
 
 def check_target(path: Path) -> None:
     """A project takes the place of nothing but a project, so that a slip on the command line costs no export."""
-    if os.path.isdir(path) or (os.path.isfile(path) and path.stat().st_size and not is_project_file(path)):
-        raise SegmentationError(f"{path} exists, and is not a project file. Give the project another name.")
+    with suppress(OSError):  # nothing is there
+        if path.is_dir() or (path.stat().st_size and not is_project_file(path)):
+            raise SegmentationError(f"{path} exists, and is not a project file. Give the project another name.")
 
 
 def write(project: Project, path: Path) -> None:

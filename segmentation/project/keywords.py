@@ -37,6 +37,7 @@ class Reading(TypedDict, total=False):
     zero_is: Literal["guest", "customer"] | None
     count_status: Names
     skip_status: Names
+    refund_status: Names
     skip_day: Names
     skip_amount: Names
     skip_customer: Names
@@ -63,7 +64,9 @@ def spelled_out(function: Callable[P, T]) -> Callable[P, T]:
     @functools.wraps(function)
     def checked(*arguments: P.args, **keywords: P.kwargs) -> T:
         for name in keywords.keys() - signature.parameters.keys():
-            hint = "".join(f". Did you mean {near!r}?" for near in difflib.get_close_matches(name, signature.parameters, 1))
+            hint = "".join(
+                f". Did you mean {near!r}?" for near in difflib.get_close_matches(name, signature.parameters, 1)
+            )
             raise TypeError(f"{function.__name__}() got an unexpected keyword argument {name!r}{hint}")
         return function(*arguments, **keywords)
 

@@ -11,8 +11,8 @@ import pandas as pd
 
 from segmentation.common.formatting import quoted
 from segmentation.errors import SegmentationError
-from segmentation.intake.files.opening import Data, check_count
 from segmentation.intake.announcing import announce
+from segmentation.intake.files.opening import Data, check_count
 from segmentation.project import adding, archive, running
 from segmentation.project.files import File, Frame, title_of
 from segmentation.project.keywords import Reading, choices_from, spelled_out, to_day, with_answers
@@ -60,7 +60,9 @@ def run(
     if project.frame:
         project = project.changed(frame=None, sources=(project.frame.as_file(),))
     before = running.run(_as_seen(project).changed(forecast=False))
-    asked = {"forecast": bool(forecast or project.forecast)} | ({} if horizon is None else {"forecast": True, "horizon": horizon})
+    asked = {"forecast": bool(forecast or project.forecast)} | (
+        {} if horizon is None else {"forecast": True, "horizon": horizon}
+    )
     project = before.project.under(before.result.model)
     check_horizon_of(before.result.model, horizon)
     if new := adding.not_yet_in(project, files):

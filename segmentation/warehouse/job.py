@@ -5,12 +5,12 @@ from contextlib import nullcontext
 from datetime import date
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 from segmentation.errors import SegmentationError
 from segmentation.exports.drafting import drafting
 from segmentation.intake.announcing import announce
-from segmentation.project.keywords import choices_from, to_day
+from segmentation.project.keywords import Reading, choices_from, spelled_out, to_day
 from segmentation.segments import fitting, points
 from segmentation.segments.scaling import Scaling
 from segmentation.warehouse import sql
@@ -22,6 +22,7 @@ from segmentation.warehouse.table_roles import look_at
 from segmentation.warehouse.totals import over_everyone
 
 
+@spelled_out
 def segment_warehouse(
     source: Any,
     table: str,
@@ -35,7 +36,7 @@ def segment_warehouse(
     scaling: Scaling = "log",
     as_of: date | str | None = None,
     lookback: int | None = None,
-    **reading: Any,
+    **reading: Unpack[Reading],
 ) -> Outcome:
     """Segment a table where it lies. `source` is an address, a psycopg connection or a SparkSession.
 

@@ -8,7 +8,7 @@ from segmentation.errors import SegmentationError
 from segmentation.project.files import File, title_of
 from segmentation.project.project import Addition, Project
 from segmentation.project.running import Run
-from segmentation.project.words import identity, identity_of
+from segmentation.project.words import identity, identity_of, with_typed
 from segmentation.segments.fitting import Segmentation
 from segmentation.shop import csv_files
 from segmentation.shop.features import MONETARY
@@ -71,8 +71,7 @@ def undone(project: Project) -> Project:
     *earlier, last = project.additions
     words = project.words
     if project.model and (typed := words.get(identity_of(project.model))):
-        had = words.get(last.segments, {})
-        words = words | {last.segments: {i: had.get(i, {}) | typed.get(i, {}) for i in had | typed}}
+        words = with_typed(words, last.segments, typed)
     return project.changed(
         sources=(*last.replaced, *(file for file in project.sources if file not in last.files)),
         additions=earlier,

@@ -10,7 +10,7 @@ from segmentation.errors import SegmentationError
 from segmentation.intake import row_filters
 from segmentation.project.project import Project
 from segmentation.project.running import Run
-from segmentation.project.words import identity, with_words, words_of
+from segmentation.project.words import identity, identity_of, with_typed, with_words, words_of
 from segmentation.segments import fitting, points, scoring
 from segmentation.segments.fitting import Segmentation
 from segmentation.shop.choices import Choices
@@ -20,7 +20,13 @@ from segmentation.shop.vocabulary import squash
 def handed_on(before: Run, after: Run) -> Project:
     """The later project, with typed words and ticks given to the segments that took the place of the earlier ones."""
     project, old, new = after.project, before.result, after.result
-    if identity(old) != identity(new) and old.swept and new.swept:
+    just_typed = project.words.get(identity(old)) != before.project.words.get(identity(old))
+    if identity(old) != identity(new) and just_typed and identity_of(old.model) == identity_of(new.model):
+        # Another tab has frozen these very segments, or let go of them.
+        had, typed = before.project.words.get(identity(old), {}), project.words.get(identity(old), {})
+        news = {i: {part: text for part, text in typed[i].items() if text != had.get(i, {}).get(part)} for i in typed}
+        project = project.changed(words=with_typed(project.words, identity(new), news))
+    elif identity(old) != identity(new) and ((old.swept and new.swept) or just_typed):
         named = with_words(old, project.words)
         if before.text is not after.text and set(old.model.features) <= set(new.data.features):
             with suppress(SegmentationError):  # another sheet has other people, so ask who would have been where

@@ -38,6 +38,12 @@ def edited(result: Segmentation, words: Words, position: int, name: str | None, 
     return words | words_of(replace(result, model=result.model.edit(position, name, action)))
 
 
+def with_typed(words: Words, segments: str, typed: dict[int, Typed]) -> Words:
+    """The words, with more that was typed for the segments of this `identity`."""
+    had = words.get(segments, {})
+    return words | {segments: {i: had.get(i, {}) | typed.get(i, {}) for i in had | typed}}
+
+
 def with_words(result: Segmentation, words: Words) -> Segmentation:
     """The result with the names and actions that these very segments were given."""
     segments, heirs, taken = result.model.segments, {}, set[str]()

@@ -132,6 +132,7 @@ class Workspace(Screen):
                 raise SegmentationError("This is the invented sample. Open your own export first, then add to it.")
             return to.read(adding.added(shown.project, shown.result, files))
 
+        self.catch_up()
         self.submit(Request("other", attempt))
 
     def undo_addition(self) -> None:

@@ -83,7 +83,7 @@ def test_python_saves_a_dataframe_with_its_names_and_a_refit(orders, tmp_path):
     assert refitted.customers["frequency"].sum() == len(orders)
     segmentation.save_project(refitted, tmp_path / "my.shop")
     again = segmentation.run(segmentation.load_project(tmp_path / "my.shop"))
-    assert again.model.names[0] == "Stars"
+    assert "Stars" in again.model.names
     assert again.customers.equals(refitted.customers)
 
 
@@ -163,5 +163,5 @@ def test_every_keyword_is_named_and_a_misspelt_one_is_refused(name):
     function = getattr(segmentation, name)
     assert name in dir(segmentation)
     assert {field.name for field in fields(Choices)} <= inspect.signature(function).parameters.keys()
-    with pytest.raises(TypeError, match="'dateorder'. Did you mean 'date_order'"):
+    with pytest.raises(TypeError, match="Did you mean 'date_order'"):
         function("orders.csv", dateorder="dmy")

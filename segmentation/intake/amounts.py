@@ -149,6 +149,8 @@ def what_amount_is(database: Queries, choices: Choices, weighed: bool = False) -
     )
     if not several:
         return None
+    if headings.fits("of_a_line", re.split(r"[/.]", header)[-1]):
+        return "line"
     says_line = headings.fits("amount", header, "line") and not re.search(_SAYS_ALL_LINES, header)
     if says_line or as_priced > 0.9 * constant:
         return "line"

@@ -24,7 +24,7 @@ from segmentation.intake.values.numbers import MONEY_TYPE
 from segmentation.shop import filters
 from segmentation.shop.choices import Choices
 from segmentation.shop.customers import Customers
-from segmentation.shop.features import AVERAGE_ORDER, FREQUENCY, MONETARY, RECENCY, TENURE
+from segmentation.shop.features import AVERAGE_ORDER, FREQUENCY, MONETARY, PROFIT, RECENCY, TENURE
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,6 +111,11 @@ def read_table(text: TextTable, choices: Choices) -> CustomerTable:
         features = {
             RECENCY: f"CASE WHEN {cells.day(dated[0])} <= current_date + 1 THEN {cells.day(dated[0])} END"
         } | features
+    if "profit" in roles:
+        features[PROFIT] = sum_sql([cells.number(header, "DOUBLE") for header in roles["profit"]])
+    elif {"cost", "monetary"} <= roles.keys():
+        costs = sum_sql([cells.number(header, "DOUBLE") for header in roles["cost"]])
+        features[PROFIT] = f"({features[MONETARY]}) - ({costs})"
     numeric = numeric_columns(text, roles)
     titles = contacts.column_names(numeric) | {ours: ours for ours in (AVERAGE_ORDER, TENURE) if ours in numeric}
     features |= {title: cells.number(header, "DOUBLE") for header, title in titles.items()}

@@ -28,7 +28,7 @@ from segmentation.intake.doubts import Checks
 from segmentation.intake.files.text_table import TextTable
 from segmentation.intake.loading import load_lines
 from segmentation.intake.notes import order_notes
-from segmentation.intake.roles.finder import vendor_of
+from segmentation.intake.roles.vendors import vendor_of
 from segmentation.intake.values.cells import ParsedCells
 from segmentation.shop import filters
 from segmentation.shop.choices import Choices, Roles, has_money

@@ -7,7 +7,7 @@ from typing import Any
 from segmentation.intake import amounts, checks, identity, statuses
 from segmentation.intake.currencies import currency_totals, settle_currency
 from segmentation.intake.doubts import Checks
-from segmentation.intake.roles.finder import vendor_of
+from segmentation.intake.roles.vendors import vendor_of
 from segmentation.shop.choices import Choices
 from segmentation.warehouse import steps
 from segmentation.warehouse.cells import CastCells

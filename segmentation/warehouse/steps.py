@@ -23,7 +23,8 @@ def stored(features: Sequence[str]) -> dict[str, str]:
 
 
 def rfm_headers(roles: Roles) -> dict[str, tuple[str, ...]]:
-    return {feature: roles[role] for role, feature in zip(TABLE_ROLES, RFM, strict=True) if role in roles}
+    figures = zip((*TABLE_ROLES, "profit"), (*RFM, PROFIT), strict=True)
+    return {feature: roles[role] for role, feature in figures if role in roles}
 
 
 def order_steps(cells: CastCells, choices: Choices, more: dict[str, str] | None = None) -> Steps:

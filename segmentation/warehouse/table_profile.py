@@ -72,6 +72,9 @@ class TableProfile(Profile):
             shares += self._figures(*means)
         return shares
 
+    def mean(self, formula: Formula) -> float:
+        return self._figures(f"AVG({self._sql(formula)})")[0]
+
     def variety(self, formula: Formula) -> int:
         return int(self._figures(f"COUNT(DISTINCT FLOOR(100 * {self._sql(formula)} + 0.5))")[0])
 

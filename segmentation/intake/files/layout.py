@@ -109,7 +109,7 @@ def find_separator(top: str) -> tuple[str, Header]:
     DuckDB's sniffer takes whatever gives most columns, which is the comma where rows hold addresses or decimal commas.
     """
     stated = re.match(r'"?sep=(.)"?\W*$', top.partition("\n")[0], re.IGNORECASE)
-    options: list[tuple[tuple[int, int], str, Header]] = []
+    options: list[tuple[tuple[int, int, int], str, Header]] = []
     for separator in [stated[1]] if stated else ["\t", ";", "|", ",", *ALIGNED]:
         if separator in ALIGNED and options and options[0][1] not in ALIGNED:
             break
@@ -125,7 +125,10 @@ def find_separator(top: str) -> tuple[str, Header]:
         if _has_bare_index(top, separator, rows, header):
             header = replace(header, names=unique_names(["", *header.names]))
         fitting = sum(width == len(header.names) for width in widths)
-        options.append(((header.known, fitting), separator, header))
+        # With no header to go by, cells such as "0027 20250102" show that one space is enough to part them.
+        first = rows[header.first_row :][:5] if separator in ALIGNED else []
+        unread = sum(not (is_number(cell) or is_day(cell)) for row in first for cell in row)
+        options.append(((header.known, fitting, -unread), separator, header))
     if not options:
         return ",", find_header(_split(top, ","))
     return max(options, key=lambda option: option[0])[1:]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from datetime import date
 from functools import cached_property
 from typing import Literal
 
@@ -9,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from segmentation.intake.values.dates import is_day
+from segmentation.intake.values.dates import is_day, parse_day
 from segmentation.intake.values.numbers import decimal_mark_of, is_number, to_float
 from segmentation.shop.vocabulary import NO, YES
 
@@ -125,6 +126,17 @@ class Column:
     @cached_property
     def is_whole(self) -> bool:
         return len(self.numbers) > 0 and bool(np.mean(self.numbers % 1 == 0) > 0.98)
+
+    @property
+    def is_plainly_whole(self) -> bool:
+        return self.is_whole and self._plain is not None
+
+    @cached_property
+    def mean_day(self) -> date:
+        cells = [re.sub(r"[ T]\d\d?:.*", "", cell) for cell in self.spread(SAMPLE)]
+        readings = ([parse_day(cell, order) for cell in cells] for order in ("dmy", "mdy"))
+        days = max(([day.toordinal() for day in reading if day] for reading in readings), key=len)
+        return date.fromordinal(round(np.mean(days))) if days else date.max
 
     @cached_property
     def is_money(self) -> bool:

@@ -22,7 +22,7 @@ def find_contacts(finder: Finder) -> None:
     finder.take("opt_out", finder.named("opt_out", or_blank=True), 3)
     finder.take("phone", sorted(finder.all_named("phone", "own", "billing"), key=lambda h: -profile[h].filled))
     for role in ("phone", "first_name", "last_name", "name", "city", "state", "zip", "country"):
-        finder.take(role, finder.named(role))
+        finder.take(role, finder.named(role, where=lambda header: not headings.fits("customer", header, "person")))
     _street(finder)
     finder.roles["customer"] = customer
 
@@ -54,7 +54,7 @@ def _like_consent(finder: Finder) -> list[str]:
     ]
     return hinted or [
         header
-        for header in finder.spare("text")
+        for header in finder.spare("consent", "text")
         if profile[header].mostly(lambda value: value.lower() in words.SUBSCRIPTIONS)
         and not headings.fits("not_consent", header)
     ]
@@ -80,6 +80,7 @@ def find_products(finder: Finder) -> None:
     ]
     item = (names or codes or finder.named("product", headings.HINT, where=readable))[:1]
     groups = [h for h in finder.all_named("product_group") if readable(h) and profile[h].distinct > 1 and h not in item]
+    groups = [header for header in groups if finder.text.may_be(header, "product")]
     groups = sorted(groups, key=lambda header: (-profile[header].distinct, profile[header].kind != "text"))
     # A group's code and its name are one level.
     levels = list({profile[header].distinct: header for header in reversed(groups)}.values())[::-1]
@@ -93,6 +94,6 @@ def find_categories(finder: Finder, of_orders: bool) -> None:
         return profile[header].distinct <= min(MAX_CATEGORY_VALUES, profile[header].filled / 2)
 
     codes = [header for header in finder.named("category", "code") if profile[header].kind in _WORDS][:1]
-    kinds = finder.all_named("category", "plain") if of_orders else finder.spare(*_WORDS, "flag")
+    kinds = finder.all_named("category", "plain") if of_orders else [*finder.spare("category", *_WORDS, "flag")]
     kinds = [header for header in kinds if is_few(header) and (of_orders or not profile[header].is_numeric)]
     finder.take("category", [*dict.fromkeys(kinds[: 6 - len(codes)] + codes)], 6)

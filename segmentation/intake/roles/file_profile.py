@@ -31,6 +31,7 @@ class FileProfile(Profile):
         self._text, self._top = text, text.top_cells(most + 1)
         self.rows = max(map(len, self._top.values()), default=0)
         self.is_whole_file = self.rows <= most
+        self.all_rows = self.rows if self.is_whole_file else None
         self._keys: dict[str, np.ndarray] = {}
         self._numbers: dict[str, np.ndarray] = {}
 
@@ -91,6 +92,9 @@ class FileProfile(Profile):
             close = np.abs(wanted - self._worked(formula)) <= CENT + SLACK * np.abs(wanted)
             shares.append(float(close[wanted != 0].mean()) if wanted.any() else 0.0)
         return shares
+
+    def mean(self, formula: Formula) -> float:
+        return float(self._worked(formula).mean())
 
     def variety(self, formula: Formula) -> int:
         return len(np.unique(self._worked(formula).round(2)))

@@ -46,6 +46,16 @@ def meanings(header: str) -> dict[str, tuple[str, ...]]:
     return {topic: own for topic, own in tiers.items() if own}
 
 
+@lru_cache(maxsize=8)
+def by_topic(headers: tuple[str, ...]) -> dict[tuple[str, str], list[str]]:
+    """The headers for each topic and the best of its tiers that they fit."""
+    found: dict[tuple[str, str], list[str]] = {}
+    for header in headers:
+        for topic, tiers in meanings(header).items():
+            found.setdefault((topic, tiers[0]), []).append(header)
+    return found
+
+
 def _spellings(header: str) -> Iterator[str]:
     """The header, and the same without a remark, a unit or a path that leaves its meaning alone.
 
@@ -92,9 +102,19 @@ def is_known(header: str) -> bool:
     return len(header) > 1 and any(role in ROLES and tiers[0] != HINT for role, tiers in meanings(header).items())
 
 
+def says_nothing(header: str) -> bool:
+    """Whether a header leaves open what its column is. That it holds some id or other does not settle it."""
+    return not meanings(header).keys() - {"label", "needs_its_parent", "own_id", "of_one_unit", "converted"}
+
+
+def is_row_number(header: str, headers: tuple[str, ...]) -> bool:
+    """Whether a header is that of an index. In a file with no header, every column has a made-up one."""
+    return (header == "Column 1" and "Column 2" not in headers) or header == "#" or fits("row_number", header)
+
+
 def in_cents(header: str) -> bool:
     """
-    >>> [in_cents(header) for header in ("amount_cents", "AmountInCents", "Achats récents", "Sales percents")]
+    >>> [in_cents(header) for header in ("amount_cents", "AmountInCents", "Achats récents", "Total Expence")]
     [True, True, False, False]
     """
     return bool(re.search(r"(?i).[(_ ](cents|pence)\)?$", header)) or fits("in_cents", header)

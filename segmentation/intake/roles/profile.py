@@ -39,6 +39,9 @@ class Tally:
 class Profile(ABC):
     """A file has its top rows at hand. A warehouse answers the same questions in SQL, and gives up no row."""
 
+    all_rows: int | None = None
+    """The table's rows, if the top ones are all of them."""
+
     def __init__(self, headers: Sequence[str]) -> None:
         self.headers = tuple(headers)
         self._columns: dict[str, Column] = {}
@@ -72,6 +75,9 @@ class Profile(ABC):
     @abstractmethod
     def equal(self, sums: Sequence[tuple[str, Formula]]) -> list[float]:
         """For each column and formula, the share of the column's numbers other than zero that the formula gives."""
+
+    @abstractmethod
+    def mean(self, formula: Formula) -> float: ...
 
     @abstractmethod
     def variety(self, formula: Formula) -> int:

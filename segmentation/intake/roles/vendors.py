@@ -1,55 +1,46 @@
-"""What is particular to a shop system's export."""
+"""What is particular to a shop system's export. The facts are in `words/vendors.toml`."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cache
+
+from segmentation.intake.files.text_table import TextTable
+from segmentation.intake.roles.finder import Finder
+from segmentation.intake.roles.headings import data_file
+from segmentation.shop.vocabulary import squash
+
+_OF_THE_AMOUNT = ("unconverted", "refund", "price")
 
 
 @dataclass(frozen=True)
 class Vendor:
-    """What the general rules cannot know. A vendor is told by squashed headers, or by its statuses."""
-
     name: str
-    headers: tuple[set[str], ...]
-    statuses: tuple[set[str], ...] = ()
-    roles: dict[str, str] = field(default_factory=dict)
-    no_sale: tuple[str, ...] = ()
+    headers: list[list[str]]
+    statuses: list[list[str]] = field(default_factory=list)
+    roles: dict[str, list[str]] = field(default_factory=dict)
+    no_sale: list[str] = field(default_factory=list)
+    sale: list[str] = field(default_factory=list)
     refusal: str | None = None
 
+    def give_roles(self, finder: Finder) -> None:
+        """What bears on the amount holds only for the vendor's own amount, not for one that the analyst picked."""
+        for role, headers in self.roles.items():
+            amount = set(map(squash, finder.roles.get("amount", ())))
+            if role in _OF_THE_AMOUNT and not amount & set(map(squash, self.roles["amount"])):
+                continue
+            if role != "amount" or not finder.roles.get("price"):
+                present = [h for h in finder.called(*map(squash, headers)) if finder.profile[h].filled]
+                finder.take(role, present, len(present) if role == "status" else 1)
 
-VENDORS = (
-    Vendor(
-        "Shopify",
-        ({"name", "financialstatus"}, {"name", "lineitemname"}, {"name", "lineitemquantity"}),
-        roles={"order": "name", "amount": "total"},
-    ),
-    # A subscription's payments may share an invoice, and other payments have none.
-    Vendor("Stripe", ({"id", "createddateutc"}, {"id", "createdutc"}), roles={"order": "id"}),
-    Vendor("Magento", ({"grandtotalbase"}, {"basegrandtotal"}, {"purchasepoint"}), no_sale=("closed",)),
-    Vendor("Magento 1", ({"gtbase"},), roles={"amount": "gtbase"}, no_sale=("closed",)),
-    Vendor(
-        "WooCommerce",
-        (
-            {"ordertotal", "customerid", "customeremail", "status"},
-            {"ordertotal", "billingemail"},
-            {"ordertotal", "billingemailaddress"},
-            {"ordertotalamount"},
-            {"emailbilling"},
-            {"customeruser"},
-            {"poststatus"},
-            {"customertype", "itemssold", "coupons"},
-        ),
-        statuses=(
-            {"wc-"},
-            {"completed", "on hold"},
-            {"completed", "pending payment"},
-            {"abgeschlossen", "zahlung ausstehend"},
-            {"completado", "pendiente de pago"},
-        ),
-        no_sale=("pending", "pending payment", "zahlung ausstehend", "pendiente de pago", "refunded"),
-    ),
-    Vendor(
-        "Amazon",
-        ({"amazonorderid"}, {"settlementid", "orderid"}),
-        refusal="Amazon's order reports do not say who bought, so their orders cannot be grouped by customer. "
-        "Use an export from a shop where you hold the customer's id or e-mail address.",
-    ),
-)
+
+@cache
+def _vendors() -> list[Vendor]:
+    return [Vendor(name, **facts) for name, facts in data_file("words/vendors.toml").items()]
+
+
+def vendor_of(text: TextTable, statuses: Iterable[str] = ()) -> Vendor | None:
+    """The vendor that a table's headers point to, or else its statuses."""
+    headers, seen = set(map(squash, text.headers)), set(statuses)
+    by_headers = (each for each in _vendors() if any(set(map(squash, mark)) <= headers for mark in each.headers))
+    by_statuses = (each for each in _vendors() if any(set(mark) <= seen for mark in each.statuses))
+    return next(by_headers, None) or next(by_statuses, None)

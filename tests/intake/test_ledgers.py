@@ -80,7 +80,7 @@ def test_a_reference_that_joins_lines_is_the_order_id(intake):
     [
         (ledger("User ID,Amount", "1,100", "2,20", "1,50"), ("column:customer", ["Customer", "User ID"])),
         (ledger("Customer Ref,Amount", "P1,100", "P2,20", "P3,50"), ("column:customer", ["Customer", "Customer Ref"])),
-        (ledger("Amount,Sales Price", "1,99.5", "2,20.5", "1,50"), ("column:amount", ["Amount", "Sales Price"])),
+        (ledger("Amount,Sales Price", "1,99.5", "2,20.5", "1,50"), ("column:amount", ["Sales Price", "Amount"])),
         (ledger("Amount,Cur.", "100,EUR", "20,EUR", "50,SEK"), ("currency", ["EUR", "SEK"])),
     ],
 )

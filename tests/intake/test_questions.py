@@ -1,6 +1,6 @@
 import pytest
 
-from segmentation.errors import SegmentationError, Unmapped
+from segmentation.errors import SegmentationError
 
 HEAD = "order_id,customer_id,order_date,amount"
 ZERO = f"{HEAD}\n1,0,2025-01-01,5\n2,1,2025-01-01,6"
@@ -52,8 +52,7 @@ def test_twin_columns_are_no_question(intake):
 def test_unknown_headers_are_mapped_by_hand(intake):
     text = "wer,wann,x,y\nA,2025-01-01,5,6\nA,2025-01-02,1,"
     roles = {"customer": "wer", "date": "wann"}
-    with pytest.raises(Unmapped, match="amount"):
-        intake.source(text, columns=roles)
+    assert intake.question(text, columns=roles)[0] == "column:amount"
     assert intake.rfm(text, columns=roles | {"amount": ["x", "y"]}) == {"A": (0, 2, 12)}
 
 

@@ -73,13 +73,20 @@ window.segmentation = (() => {
   function drawTab() {
     const presenting = "presenting" in flags;
     const version = page.state && `${page.analysis} ${page.state.version} ${presenting}`;
-    if (settled && drawn[tab] !== version) {
-      if (!drawn[tab]) set(`tabs-panel-${tab}`, { keepMounted: true });
-      drawn[tab] = version;
-      set(`${tab}-trigger`, { data: { analysis: page.analysis, version, presenting } });
+    for (const open of settled ? [...overlays, tab] : []) {
+      if (drawn[open] === version) continue;
+      if (!drawn[open] && open === tab) set(`tabs-panel-${tab}`, { keepMounted: true });
+      drawn[open] = version;
+      set(`${open}-trigger`, { data: { analysis: page.analysis, version, presenting } });
     }
   }
-  page.drawTab = drawTab;
+
+  // The Export drawer and the story lie over a tab, and are drawn like one.
+  const overlays = new Set();
+  page.overlay = (name, open) => {
+    overlays[open ? "add" : "delete"](name);
+    drawTab();
+  };
 
   // Only what differs is set. A click that is still on its way here must not be overwritten by the value before it.
   function update([id, props]) {

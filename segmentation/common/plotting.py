@@ -34,6 +34,11 @@ def labelled(chart: Bars) -> bool:
     return not chart.upright or (not chart.stacked and len(chart.categories) * len(chart.series) <= MOST_LABELS)
 
 
+def dotted(chart: Lines, series: Series) -> bool:
+    """Whether to mark each point of a line."""
+    return isinstance(chart.x[0], str) and len(chart.x) <= 30 and not series.dashed
+
+
 def heat(chart: Heatmap) -> list[list[float | None]]:
     """How strongly to colour each cell, from 0 to 1. The top tenth are all 1, so that a few cannot pale the rest."""
     rows = [known(Series("", row)) for row in chart.values]
@@ -124,7 +129,7 @@ def _lines(chart: Lines, accent: str) -> Figure:
     traces = [
         {
             "type": "scatter",
-            "mode": "lines+markers" if len(names) <= 30 else "lines",
+            "mode": "lines+markers",
             "name": text(series.name),
             "x": list(range(len(names))) if spaced else list(map(float, chart.x)),
             "y": known(series),
@@ -133,7 +138,7 @@ def _lines(chart: Lines, accent: str) -> Figure:
             "line": {"color": colour, "width": 2.5, "dash": "dash" if series.dashed else "solid"},
             "marker": {
                 "symbol": _MARKERS[i % len(_MARKERS)],
-                "size": [15 if at == chart.marked and not i else 6 for at in range(len(names))],
+                "size": [15 if at == chart.marked and not i else 6 * dotted(chart, series) for at in range(len(names))],
                 "opacity": 1,
                 "line": {"width": 0},
             },
@@ -178,4 +183,6 @@ def _label_axis(title: str, names: Any) -> dict[str, Any]:
 def _value_axis(unit: Unit, title: str = "") -> dict[str, Any]:
     look: dict[str, Any] = {"tickformat": ".1~%"} if unit.kind == "share" else {"exponentformat": "B"}
     sign = SIGNS.get(unit.currency or "", unit.currency or "")
-    return axis(title, rangemode="tozero", nticks=6, tickprefix=text(sign + " " * sign.isalpha()), **look)
+    return axis(
+        title, rangemode="tozero", nticks=6, ticklabelstandoff=4, tickprefix=text(sign + " " * sign.isalpha()), **look
+    )

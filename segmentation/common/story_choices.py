@@ -13,6 +13,7 @@ from segmentation.errors import SegmentationError
 
 TITLE, MAX_TITLE, MAX_TO_DO, THINGS_TO_DO = "Customer review", 80, 200, 3
 MAX_LOGO_BYTES, _MAX_LOGO_PIXELS, _LOGO_SIZE = 5_000_000, 25_000_000, (900, 300)
+COLOUR = "^#[0-9a-fA-F]{6}$"
 _FIXES = {
     "title": f"A title has at most {MAX_TITLE} letters.",
     "accent": "Write the accent colour as # and six digits or letters from A to F, such as #0B7A75.",
@@ -35,10 +36,12 @@ class StoryChoices(BaseModel):
     title: str = Field(default="", max_length=MAX_TITLE)
     logo: str = Field(default="", max_length=2 * MAX_LOGO_BYTES, pattern="^[A-Za-z0-9+/=]*$")
     """A PNG in base 64, from `read_logo`."""
-    accent: str = Field(default=ACCENT, pattern="^#[0-9a-fA-F]{6}$")
+    accent: str = Field(default=ACCENT, pattern=COLOUR)
     leave_out: tuple[str, ...] = ()
     """Names of analyses."""
     to_do: tuple[ToDo, ...] = Field(default=(), max_length=THINGS_TO_DO)
+    no_currency: bool = False
+    """The analyst was asked for the currency, and wants no sign."""
 
     @field_validator("logo")
     @classmethod

@@ -24,7 +24,7 @@ class Findings:
     campaigns: Sequence[Record] = field(default=(), kw_only=True)
     """Those that were sent, whose results the story tells."""
     story: StoryChoices = field(default_factory=StoryChoices, kw_only=True)
-    told: dict[str, Section] = field(default_factory=dict, init=False)
+    told: dict[str, Section] = field(default_factory=dict, kw_only=True)
     """Each section is worked out once, however many outputs show it."""
 
     @cached_property

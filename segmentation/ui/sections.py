@@ -9,9 +9,9 @@ from segmentation.common import plotting
 from segmentation.common.charts import ACCENT
 from segmentation.common.sections import Cell, Exhibit, Heatmap, KeyFigure, Offer, Section, Table
 from segmentation.exports import contents
-from segmentation.exports.findings import Findings
 from segmentation.ui import components as ui
 from segmentation.ui import groups
+from segmentation.ui.findings import findings_of
 from segmentation.ui.jobs import Job
 from segmentation.ui.page import Page, slow_area
 from segmentation.ui.workspace import Workspace
@@ -25,8 +25,8 @@ def areas(tab: str) -> list[html.Div]:
 def register(page: Page) -> None:
     def job_of(analysis: contents.Analysis, workspace: Workspace) -> Job[Section]:
         with workspace.lock:
-            result = workspace.on_screen().result
-            return workspace.task((analysis.name, result), lambda: analysis.of(Findings(result)))
+            findings = findings_of(workspace)
+            return workspace.task((analysis.name, findings), lambda: analysis.of(findings))
 
     @page.on_change("offer")
     def take(workspace: Workspace, features: str) -> None:
@@ -72,7 +72,7 @@ def key_figures(section: Section) -> html.Div | None:
     return html.Div(list(map(tile, section.key_figures)), className="key-figures") if section.key_figures else None
 
 
-def exhibit(shown: Exhibit, accent: str = ACCENT) -> html.Section:
+def exhibit(shown: Exhibit, accent: str = ACCENT, type_size: int = 12) -> html.Section:
     """One chart or table, in a panel."""
     body: Any
     if isinstance(shown, Table):
@@ -81,7 +81,9 @@ def exhibit(shown: Exhibit, accent: str = ACCENT) -> html.Section:
         body = _heatmap(shown, accent)
     else:
         assert isinstance(shown, plotting.Chart)
-        body = ui.graph(plotting.figure(shown, accent), plotting.height(shown))
+        figure = plotting.figure(shown, accent)
+        layout = figure["layout"] | {"font": figure["layout"]["font"] | {"size": type_size}}
+        body = ui.graph(figure | {"layout": layout}, plotting.height(shown))
     return ui.panel(
         shown.title, body, hint=shown.hint, className="wide " * plotting.is_wide(shown) + "private" * shown.private
     )

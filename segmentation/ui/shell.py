@@ -11,7 +11,7 @@ from dash import Dash, dcc, html, set_props
 
 from segmentation.common.resources import ASSETS
 from segmentation.ui import components as ui
-from segmentation.ui import exchange, filter_bar, rail, shops
+from segmentation.ui import currency, exchange, filter_bar, rail, sections, shops
 from segmentation.ui.jobs import explain
 from segmentation.ui.page import Page, trigger
 from segmentation.ui.server import guard, routes
@@ -25,6 +25,7 @@ from segmentation.ui.views import (
     export,
     forecast,
     overview,
+    present,
     retention,
     segments,
 )
@@ -37,10 +38,10 @@ VIEWS = (
     retention,
     changes,
     campaigns,
-    export,
     choose_k,  # from here on they stand quietly at the right
     data,
 )
+OVERLAYS = (export, present)
 TITLE = "Customer Segmentation"
 
 _THEME: Any = {
@@ -68,7 +69,7 @@ def create_app(files: Sequence[str] = (), *, token: str | None = None, always_as
     )
     app.layout = _layout()
     page = Page(app, Sessions(files))
-    for part in (rail, filter_bar, routes, *VIEWS):
+    for part in (rail, filter_bar, routes, sections, currency, *OVERLAYS, *VIEWS):
         part.register(page)
     shops.register(page)
     exchange.register(page)
@@ -107,8 +108,8 @@ def _layout() -> dmc.MantineProvider:
                     ),
                     *shops.buttons(),
                     ui.upload("Open file", "open", id="open"),
-                    html.Button("Stop presenting (Esc)", id="stop-presenting", className="button"),
-                    ui.go_to("Export", export.TAB, "primary"),
+                    *present.buttons(),
+                    export.button(),
                 ],
                 id="actions",
             ),
@@ -147,7 +148,7 @@ def _layout() -> dmc.MantineProvider:
         ],
         id="toasts",
     )
-    stores = [dcc.Store(id=name) for name in ("changes", "state", *(trigger(view.TAB) for view in VIEWS))]
-    main = html.Main([tabs, export.present_button(), empty, shops.layout(), status])
-    frame = html.Div([header, rail.layout(), main, *stores], id="frame")
+    stores = [dcc.Store(id=name) for name in ("changes", "state", *(trigger(view.TAB) for view in VIEWS + OVERLAYS))]
+    main = html.Main([tabs, empty, shops.layout(), status])
+    frame = html.Div([header, rail.layout(), main, *(each.layout() for each in OVERLAYS), *stores], id="frame")
     return dmc.MantineProvider(frame, theme=_THEME, defaultColorScheme="auto")

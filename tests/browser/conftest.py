@@ -63,7 +63,7 @@ class Page:
 
     @property
     def names(self):
-        return self.texts(".card .name input")
+        return self.texts(".card .name textarea")
 
     def control(self, name):
         return self.driver.find_element(

@@ -32,7 +32,7 @@ def test_the_list_keeps_what_was_asked_of_it(blank_page, tmp_path, read_csv):
     name = page.tab("Overview").names[0]
     page.tab("Customers").choose(page.find("#only-segment"), name)
     before = page.text("#count")
-    page.tab("Overview").type(page.find(".card .name input"), "Renamed").tab("Customers")
+    page.tab("Overview").type(page.find(".card .name textarea"), "Renamed").tab("Customers")
     page.until(lambda: cell(page, "segment") == "Renamed")
     assert page.text("#count") == before
 

@@ -24,7 +24,8 @@ def test_choose_k_tab(page):
     assert page.texts("#k-table tbody th")[2].startswith("3 (shown)suggestedelbow")
     assert page.text("#k-table").count("Holds together") == 3
     assert page.text("#concerns") == ""
-    page.click(page.find("#k-table [data-value='5']"))
+    page.find("#k-table [data-value='5']").send_keys(Keys.ENTER)
+    page.until(lambda: page.settle().driver.switch_to.active_element.text == "5 (shown)")
     assert len(page.figure("#shapes")) == 5
     assert page.find("#rail input[value='5']").is_selected()
 

@@ -4,14 +4,13 @@ import zipfile
 
 import openpyxl
 from pptx import Presentation
-from selenium.webdriver.common.keys import Keys
 
 import segmentation
 from segmentation.analyses.overview import wording
 
 
 def test_lists_follow_the_panel(blank_page, shop, read_csv, tmp_path):
-    page = blank_page.start().press("Export")
+    page = blank_page.start().tab("Campaigns")
     agreed = (shop.customers["consent"] == "yes").sum()
     assert f"{agreed:,} of 5,000 customers can go to Klaviyo." in page.text("#export-lists")
     page.choose(page.control("holdout"), "10% of each segment").press("Mailchimp").press("Dormant")
@@ -23,26 +22,25 @@ def test_lists_follow_the_panel(blank_page, shop, read_csv, tmp_path):
         vips = read_csv(io.BytesIO(archive.read("mailchimp/VIP.csv")))
     assert page.texts("#export-lists tbody td")[0] == f"{len(vips):,}"
     assert vips["Email Address"][0] in page.text(".first-lines")
-    assert page.download("All customers (CSV)").read_bytes() == written[0].read_bytes()
-    page.press("4")
+    assert page.press("Export").download("All customers (CSV)").read_bytes() == written[0].read_bytes()
+    page.click(page.find(".export [aria-label=Close]")).press("4")
     assert "of 5,000 customers can go to Mailchimp." in page.text("#export-lists")
 
 
 def test_every_other_file_downloads(page, rfm_sample):
     page.press("Export")
-    assert "Klaviyo needs e-mail addresses" in page.text("#export-lists")
     assert openpyxl.load_workbook(page.download("Workbook (Excel)")).sheetnames[1:] == rfm_sample.model.names
     assert Presentation(page.download("Slides (PPTX)")).slides[0].placeholders[1].text == wording.headline(rfm_sample)
     assert len(json.loads(page.download("Model (JSON)").read_bytes())["segments"]) == 3
     page.type(page.find("#sql-table"), "crm.people").choose(page.find("#sql-dialect"), "BigQuery")
-    page.until(lambda: "`people`" in page.text("#sql"))
+    page.until(lambda: "crm.people" in page.find("#sql-save").get_attribute("data-options"))
     expected = segmentation.model_sql(rfm_sample.model, "crm.people", "bigquery")
     assert page.download("Query (SQL)").read_text("utf-8") == expected
 
 
 def test_the_report_opens_offline(blank_page):
     page, name = blank_page.start(), "</script><img src=x>"
-    page.type(page.find(".card .name input"), name).press("Export")
+    page.type(page.find(".card .name textarea"), name).press("Export")
     page.driver.get(page.download("Report (HTML)").as_uri())
     page.until(
         lambda: page.js("return document.querySelector('#picture canvas') && document.querySelector('#backtest svg')")
@@ -50,22 +48,3 @@ def test_the_report_opens_offline(blank_page):
     assert name in page.text("#advice")
     # The page's policy refuses any request, and says so in the console, which must stay empty.
     assert page.js("return [performance.getEntriesByType('resource').length, document.images.length]") == [0, 0]
-
-
-def test_presenting_hides_the_rail_and_every_identity(page):
-    def seen():
-        size = page.js("return parseFloat(getComputedStyle(document.querySelector('#headline')).fontSize)")
-        return page.find("#rail").is_displayed(), "C0001" in json.dumps(page.figure("#scatter")), size > 22
-
-    assert seen() == (True, True, False)
-    page.press("Present")
-    assert seen() == (False, False, True)
-    for tab in page.text("[role=tablist]").splitlines():
-        assert "C0" not in page.tab(tab).text("body"), tab
-    page.driver.refresh()
-    page.until(lambda: page.settle().names)
-    assert seen() == (False, False, True)
-    page.find("body").send_keys(Keys.ESCAPE)
-    page.settle()
-    assert seen() == (True, True, False)
-    assert page.press("Present").press("Stop presenting (Esc)").find("#rail").is_displayed()

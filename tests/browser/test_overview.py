@@ -1,19 +1,22 @@
 import zipfile
 
 import pandas as pd
-from selenium.webdriver import ActionChains
+from selenium.webdriver import ActionChains, Keys
 
 from segmentation.common.resources import SAMPLE_ORDERS, SAMPLE_RFM
 
 REQUESTS = "return performance.getEntriesByType('resource').map(entry => entry.name)"
 FITS = "const view = document.querySelector('.view.overview'); return view.scrollHeight <= view.clientHeight"
+CUT = """return [...document.querySelectorAll(".card, .card textarea, .card .sentence, #scope, #top")]
+    .filter((e) => e.scrollWidth > e.clientWidth + 1 || e.scrollHeight > e.clientHeight + 2)
+    .map((e) => e.value ?? e.innerText)"""
 
 
 def test_opens_on_the_sample_already_segmented_and_asks_no_other_host(blank_page):
     page = blank_page.start()
     assert page.names == ["VIP", "Regular", "Dormant"]
     assert "Sample" in page.text("#badges")
-    assert page.text("#headline").startswith("VIP customers are")
+    assert page.text("#headline").startswith("VIPs are")
     assert sum(len(trace["x"]) for trace in page.figure("#scatter")[:3]) == 5000
     assert all(url.startswith(page.duo.server_url) for url in page.js(REQUESTS))
 
@@ -28,7 +31,7 @@ def test_upload_to_downloads_that_match_the_screen(page, shop, read_csv):
     assert one.read_bytes().startswith(b"\xef\xbb\xbf")
     assert list(read_csv(one)["customer_id"]) == list(shop.customers.query("segment == 'VIP'")["customer_id"])
 
-    everyone = read_csv(page.tab("Export").download("All customers (CSV)"))
+    everyone = read_csv(page.press("Export").download("All customers (CSV)"))
     assert everyone["segment"].value_counts().to_dict() == dict(
         zip(page.names, shop.segments["customers"], strict=True)
     )
@@ -86,10 +89,20 @@ def test_rapid_changes_end_on_the_last_choice(page):
 def test_the_overview_fits_one_screen_at_every_k(page):
     for size in ((1440, 900), (1280, 720)):
         page.resize(*size)
-        for k in ("4", "10"):
+        for k in ("3", "6", "10"):
             assert page.press(k).js(FITS)
+            assert page.js(CUT) == []
+    page.resize(1024, 768)
+    assert page.settle().js(CUT) == []
     page.resize(390, 800)
     assert page.settle().js("return document.documentElement.scrollWidth") <= 390
+
+
+def test_escape_undoes_typing_and_enter_keeps_the_focus(page):
+    page.control("name:0").send_keys(" and friends", Keys.ESCAPE, Keys.TAB)
+    assert page.settle().names[0] == "VIP"
+    page.type(page.control("name:0"), "Stars")
+    assert page.driver.switch_to.active_element == page.control("name:0")
 
 
 def test_two_segments_cannot_share_a_name(page):
@@ -102,7 +115,7 @@ def test_an_edit_stays_with_its_segment(page):
     page.type(page.control("name:0"), "Stars").type(page.control("action:2"), "Send a postcard")
     assert page.press("2").names[0] == "Stars"
     assert page.press("10").press("3").names == ["Stars", "Regular", "Dormant"]
-    assert page.texts(".card .action input")[2] == "Send a postcard"
+    assert page.texts(".card .action textarea")[2] == "Send a postcard"
 
 
 def test_the_analysts_text_stays_text(page, tmp_path, read_csv):
@@ -118,7 +131,7 @@ def test_the_analysts_text_stays_text(page, tmp_path, read_csv):
         "return [...document.querySelectorAll('#scatter .annotation-text')].map(e => e.textContent)"
     )
     assert page.download(page.driver.find_elements("css selector", ".card .save")[1]).name == "x.csv"
-    assert "'=1+1" in set(read_csv(page.tab("Export").download("All customers (CSV)"))["customer_id"])
+    assert "'=1+1" in set(read_csv(page.press("Export").download("All customers (CSV)"))["customer_id"])
 
 
 def test_the_as_of_date_and_the_look_back_follow_live(blank_page):

@@ -136,7 +136,7 @@ def _lines(chart: Any, shown: Lines) -> None:
         drawn.smooth, drawn.format.line.width = False, Pt(1.5 if series.dashed else 2.5)
         drawn.format.line.dash_style = MSO_LINE.DASH if series.dashed else MSO_LINE.SOLID
         text.tint(drawn.format.line.color, colour)
-        _mark(drawn.marker, colour, 0 if x or series.dashed or len(shown.x) > 30 else 6)
+        _mark(drawn.marker, colour, 6 * plotting.dotted(shown, series))
     first = plotting.known(shown.series[0])
     if shown.marked is not None and first[shown.marked] is not None:
         gaps = first[: shown.marked].count(None) if x else 0

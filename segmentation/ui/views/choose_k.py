@@ -90,11 +90,8 @@ def _concerns(result: Segmentation) -> list[Any]:
 
 def _tables(result: Segmentation, options: list[Option]) -> html.Div:
     def row(option: Option) -> list[Any]:
-        label = (
-            html.B(f"{option.k} (shown)")
-            if option.k == result.k
-            else ui.button(str(option.k), "k", str(option.k), "link")
-        )
+        shown: dict[str, Any] = {"aria-current": str(option.k == result.k).lower()}
+        label = ui.button(f"{option.k}{' (shown)' * (option.k == result.k)}", "k", str(option.k), "link", **shown)
         return [
             [label if option.k > 1 else "1", *(html.Span(mark, className="badge") for mark in option.marks)],
             number(option.inertia),

@@ -12,7 +12,7 @@ from segmentation.segments.fitting import Segmentation
 from segmentation.segments.model import MAX_ACTION, MAX_NAME
 from segmentation.shop import features
 from segmentation.ui import components as ui
-from segmentation.ui import why
+from segmentation.ui import currency, why
 from segmentation.ui.page import Page, trigger
 from segmentation.ui.workspace import Workspace
 
@@ -20,8 +20,8 @@ TAB, TITLE = "overview", "Overview"
 HEADLINE, CARDS, SCATTER, SAMPLED, ELBOW, SILHOUETTE = "headline", "cards", "scatter", "sampled", "elbow", "silhouette"
 AXES, AXES_FOR = ("axis-x", "axis-y", "axis-z"), "axes-for"
 POINT, CLOSE, PICKED, CAMERA = "point", "point-close", "picked", "camera"
-ROOMY_K = 4
-_ROOM_FOR_NAMES = 60
+ASIDE = "overview-aside"
+ROOMY_K = 3
 
 
 def layout() -> list[Any]:
@@ -32,7 +32,7 @@ def layout() -> list[Any]:
         for axis in AXES
     ]
     return [
-        html.Div([ui.finding(None, id=HEADLINE), html.Span(wording.MEDIANS, className="hint")], className="lead"),
+        html.Div([ui.finding(None, id=HEADLINE), html.Div(id=ASIDE)], className="lead"),
         html.Div(id=CARDS),
         ui.panel(
             "Customers by segment",
@@ -78,6 +78,7 @@ def register(page: Page) -> None:
     @page.draw(
         TAB,
         Output(HEADLINE, "children"),
+        Output(ASIDE, "children"),
         Output(CARDS, "children"),
         Output(CARDS, "className"),
         Output(ELBOW, "figure"),
@@ -86,10 +87,13 @@ def register(page: Page) -> None:
     )
     def draw(workspace: Workspace) -> tuple[Any, ...]:
         result = workspace.on_screen().result
-        cards = [_card(result, position, card) for position, card in enumerate(wording.cards(result))]
-        roomy = result.k <= ROOMY_K and sum(map(len, result.model.names)) <= _ROOM_FOR_NAMES
-        look = "cards" if roomy else "cards compact"
-        return wording.headline(result), cards, look, k_plots.elbow(result), k_plots.silhouette(result), None
+        cards: list[Any] = [_card(result, position, card) for position, card in enumerate(wording.cards(result))]
+        if (aside := currency.question(workspace, TAB)) is None:
+            aside = html.Span("Figures are for the typical (median) customer.", className="hint")
+        look = "cards roomy" if result.k <= ROOMY_K else "cards in-rows"
+        if result.k > ROOMY_K:
+            cards = [_head(result), *cards]
+        return wording.headline(result), aside, cards, look, k_plots.elbow(result), k_plots.silhouette(result), None
 
     # After the cards, because drawing in 3D holds up the browser.
     @page.after(
@@ -127,18 +131,39 @@ def _pick() -> html.Span:
     return html.Span("click to pick K", className="hint")
 
 
+def _head(result: Segmentation) -> html.Div:
+    """Over the cards when they are rows. Each card keeps its own labels for a screen reader."""
+    shares = ["Customers", *["Revenue"] * ("revenue" in result.segments)]
+    typical = [features.label(feature) for feature in wording.typical_features(result)]
+    parts = [
+        html.Span("Segment", className="name"),
+        html.Div(list(map(html.Span, shares)), className="shares"),
+        html.Div(list(map(html.Span, typical)), className="typical"),
+        html.Span("What to do", className="action"),
+    ]
+    hidden: dict[str, Any] = {"aria-hidden": "true"}
+    return html.Div(parts, className="card-head", **hidden)
+
+
 def _card(result: Segmentation, position: int, card: Card) -> html.Article:
     def editable(part: str, value: str, most: int) -> Any:
         props = {
             "aria-label": f"{part.capitalize()} of segment {position + 1}",
-            "inputProps": {"maxLength": most, "title": value},
+            "inputProps": {"maxLength": most},
         }
         return ui.control(
-            dmc.TextInput, f"{part}:{position}", value, debounce=True, variant="unstyled", className=part, **props
+            dmc.Textarea,
+            f"{part}:{position}",
+            value,
+            debounce=True,
+            autosize=True,
+            variant="unstyled",
+            className=f"editable {part}",
+            **props,
         )
 
     def bar(title: str, share: float, amount: str, percent: str) -> html.Div:
-        fill = html.Span(style={"width": f"{max(0, min(share, 1)):.1%}", "background": card.colour})
+        fill = html.Span(style={"width": f"{min(share, 1) if share > 0 else 0:.1%}", "background": card.colour})
         return html.Div(
             [
                 html.Span(title),

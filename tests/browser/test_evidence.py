@@ -1,5 +1,6 @@
 import numpy as np
 import pandas as pd
+from selenium.webdriver import Keys
 
 from segmentation.analyses.backtest.section import section
 from segmentation.analyses.rules.wording import rule_table

@@ -51,7 +51,7 @@ def test_presenting_shows_nothing_from_the_file(blank_page, read_csv, tmp_path):
     orders.to_csv(file := tmp_path / "zqx.csv", index=False)
     segmentation.segment(file, accept=True).customers.to_csv(earlier := tmp_path / "zqx earlier.csv", index=False)
     (bad := tmp_path / "zqx bad.json").write_text("zqx@example.com")
-    page = blank_page.start(SAMPLE_RFM).upload(file)
+    page = blank_page.start(SAMPLE_RFM).upload(file).press("Accept and go on")
     page.tab("Changes").upload(earlier, to="previous").upload(bad, to="model")
     assert page.text("#message")
 
@@ -60,8 +60,8 @@ def test_presenting_shows_nothing_from_the_file(blank_page, read_csv, tmp_path):
     page.press("Explore the dashboard")
     seen = """const walker = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT), found = [];
         while (walker.nextNode()) {
-            const holder = walker.currentNode.parentElement;
-            if (holder.checkVisibility() && getComputedStyle(holder).fontSize != "0px") found.push(walker.currentNode.data);
+            const { parentElement: holder, data } = walker.currentNode;
+            if (holder.checkVisibility() && getComputedStyle(holder).fontSize != "0px") found.push(data);
         }
         return found.filter((text) => /zqx/i.test(text))"""
     for tab in page.text("[role=tablist]").splitlines():

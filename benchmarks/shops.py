@@ -39,6 +39,33 @@ def orders(path: Path, customers: int, rows: int, seed: int, *, awkward: bool = 
     return path
 
 
+def line_items(path: Path, customers: int, lines: int, products: int, seed: int) -> Path:
+    """Two years of orders of two lines on average, with a long tail of products in 20 categories, and their costs."""
+    rng = np.random.default_rng(seed)
+    count = lines // 2
+    who = rng.permutation(np.r_[np.arange(customers), customers * rng.random(count - customers) ** 3].astype(int))
+    order = np.sort(np.r_[np.arange(count), rng.integers(0, count, lines - count)])
+    product = (products * rng.random(lines) ** 3).astype(int)
+    table = pd.DataFrame(
+        {
+            "n": order,
+            "who": who[order],
+            "product": product,
+            "quantity": rng.geometric(0.6, lines),
+            "price": rng.lognormal(2.8, 0.8, products).round(2)[product],
+        }
+    )
+    columns = f"""n + 1000001 AS order_id, 'C' || who AS customer_id,
+        DATE '2024-01-01' + CAST(n * 730 // {count} AS INTEGER) AS order_date, 'Item ' || product AS product,
+        'Range ' || product % 20 AS category, quantity, price AS unit_price, round(0.6 * price, 2) AS unit_cost,
+        ['Web', 'App', 'Store'][n % 3 + 1] AS channel, 'c' || who || '@example.com' AS email"""
+    with duckdb.connect() as database:
+        database.execute("SET enable_progress_bar = false")
+        database.register("made", table)
+        database.sql(f"SELECT {columns} FROM made").write_csv(str(path))
+    return path
+
+
 def wide_table(path: Path, customers: int, seed: int) -> Path:
     """A customer table of 30 numeric columns, with decimal commas."""
     names = ["recency", "frequency", "monetary", *(f"measure {letter}" for letter in "abcdefghijklmnopqrstuvwxyz+")]

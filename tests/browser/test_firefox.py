@@ -78,11 +78,8 @@ def test_upload_the_overview_and_a_download(firefox, tmp_path, read_csv, rfm_sam
         firefox.value("[...document.querySelectorAll('.card .name textarea')].map(e => e.value).join()")
         == "VIP,Regular,Dormant"
     )
-    until(
-        lambda: firefox.value(
-            "['scatter', 'elbow', 'silhouette'].every(id => document.querySelector(`#${id} .js-plotly-plot`)?.data.length)"
-        )
-    )
+    for plot in ("scatter", "elbow", "silhouette"):
+        until(lambda plot=plot: firefox.value(f"document.querySelector('#{plot} .js-plotly-plot')?.data.length"))
 
     firefox.js("[...document.querySelectorAll('button')].find(e => e.innerText === 'Export').click()")
     until(

@@ -1,6 +1,8 @@
 """What the analyst is told, or asked, when the work cannot go on."""
 
+import errno
 import shlex
+import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -19,6 +21,16 @@ class Unmapped(SegmentationError):
 
 class Cancelled(Exception):
     """Nobody is waiting for this result any more."""
+
+
+def disk_trouble(error: OSError) -> SegmentationError:
+    if error.errno in (errno.ENOSPC, errno.EDQUOT):
+        return SegmentationError("The disk is full. Free some space, and try again.")
+    what = f"use {error.filename}" if error.filename else "do that"
+    return SegmentationError(
+        f"This computer could not {what}: {error.strerror or error}. "
+        "Check the name, that you may use it, and that no other program has it open."
+    )
 
 
 @dataclass(frozen=True)
@@ -102,7 +114,13 @@ def _options(settings: Settings) -> Iterator[str]:
         role = option.partition(":")[2]
         for value in _values(given):
             flag = f"--column {role}=" if role else f"--{option.replace('_', '-')}{'=' if value[:1] == '-' else ' '}"
-            yield flag + (shlex.quote(value) if value or not role else "")
+            yield flag + (_as_typed(value) if value or not role else "")
+
+
+def _as_typed(value: str) -> str:
+    """Windows' command prompt knows only double quotes."""
+    needs_quotes = shlex.quote(value) != value
+    return '"' + value.replace('"', '""') + '"' if needs_quotes and sys.platform == "win32" else shlex.quote(value)
 
 
 def _keywords(settings: Settings) -> Iterable[str]:

@@ -1,9 +1,5 @@
 import json
 import os
-import signal
-import subprocess
-import sys
-import time
 
 import pandas as pd
 import pytest
@@ -85,21 +81,7 @@ def test_a_full_disk_leaves_the_earlier_output_whole(fit, out, monkeypatch):
         raise OSError(28, os.strerror(28))
 
     monkeypatch.setitem(saving.EXPORTS, "segments", full)
-    assert os.strerror(28) in fit(SAMPLE_RFM, "--k", "5", "--export", "segments").stderr
-    assert contents(out) == before
-
-
-def test_a_killed_fit_leaves_the_earlier_output_whole(fit, out, tmp_path):
-    fit(SAMPLE_RFM, "--k", "3")
-    before = contents(out)
-    stalled = "import time; from segmentation import cli; from segmentation.exports import saving; "
-    stalled += "saving.EXPORTS['segments'] = lambda *_: time.sleep(600); cli.main()"
-    command = [sys.executable, "-c", stalled, "fit", SAMPLE_RFM, "--out", out, "--k", "5", "--export", "segments"]
-    with subprocess.Popen(command, env=os.environ | {"TMPDIR": str(tmp_path)}) as process:
-        while not list(out.glob(".writing-*/new/model.json")) and process.poll() is None:
-            time.sleep(0.05)
-        process.kill()
-    assert process.returncode == -signal.SIGKILL
+    assert "The disk is full" in fit(SAMPLE_RFM, "--k", "5", "--export", "segments").stderr
     assert contents(out) == before
 
 

@@ -1,5 +1,6 @@
 """The printed SQL, run on DuckDB. tests/warehouse runs the same cases on PostgreSQL and Spark."""
 
+import re
 import sys
 from datetime import date
 
@@ -137,3 +138,10 @@ def test_a_missing_driver_or_unknown_address_is_named(url, driver, said, monkeyp
     assert said in done.stderr
     assert "secret" not in done.output
     assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize("dialect", ["spark", "databricks"])
+def test_spark_counts_days_by_the_calendar(fitted, dialect):
+    sql = " ".join(model_sql(fitted.model, "orders", dialect).split())
+    assert "DATEDIFF(" in sql
+    assert not re.search(r"DATEDIFF\( ?DAY,", sql)

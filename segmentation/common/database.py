@@ -101,6 +101,11 @@ class Database:
                 # Some work cannot spill, such as a scan of many hundred columns. It gets what the computer has.
                 self._connection.execute("RESET memory_limit")
                 return fetch()
+            except RuntimeError as error:
+                if str(error) != "Query interrupted":  # DuckDB's word for whatever a signal's handler raised
+                    raise
+                self._connection.interrupt()
+                raise KeyboardInterrupt from None
             except (duckdb.OutOfMemoryException, duckdb.IOException) as error:
                 raise SegmentationError(
                     f"This computer ran out of memory or disk space. Free some and try again. ({error})"

@@ -9,6 +9,7 @@ import tempfile
 import weakref
 import zlib
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 import psutil
@@ -22,6 +23,7 @@ class PrivateFolder:
     """A temporary folder for this user alone, deleted when nothing refers to it any more, or at exit."""
 
     def __init__(self) -> None:
+        _remove_abandoned()
         self.name = tempfile.mkdtemp(prefix=owned_name(_PREFIX))
         self.path = Path(self.name)
         self.cleanup = weakref.finalize(self, shutil.rmtree, self.name, ignore_errors=True)
@@ -43,7 +45,8 @@ def abandoned(parent: Path, prefix: str) -> list[Path]:
     return found
 
 
-def remove_abandoned() -> None:
-    """Delete the private folders that killed runs have left behind."""
+@cache
+def _remove_abandoned() -> None:
+    """Once in a run, delete the private folders that killed runs have left behind."""
     for folder in abandoned(Path(tempfile.gettempdir()), _PREFIX):
         shutil.rmtree(folder, ignore_errors=True)

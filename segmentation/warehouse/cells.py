@@ -24,7 +24,8 @@ class CastCells:
         self._names: dict[str, str] = {}
 
     def select(self) -> str:
-        return f"SELECT {', '.join(f'{sql} AS {title}' for sql, title in self._names.items())} FROM {self._table}"
+        cells = ", ".join(f"{sql} AS {title}" for sql, title in self._names.items())
+        return f"SELECT {cells} FROM {self._table} AS source_rows"  # on BigQuery, a table's name hides a column's
 
     def text(self, header: str) -> str:
         return self._named(header, "text", text_sql(header))

@@ -73,8 +73,9 @@ def translate(sql: str, dialect: str, *, pretty: bool = False) -> str:
                 raise SegmentationError(f"BigQuery does not allow the name {quoted(identifier.name)}. Rename it.")
     if dialect in ("spark", "databricks"):
         _stop_substitution(tree)
-        for days in tree.find_all(exp.DateDiff):
-            days.set("unit", None)  # with a unit it counts on the clock, and loses a day where midnight is skipped
+        # With a unit, which sqlglot adds, it counts on the clock, and loses a day where midnight is skipped.
+        for days in reversed(list(tree.find_all(exp.DateDiff))):
+            days.replace(exp.Anonymous(this="DATEDIFF", expressions=[days.this, days.expression]))
     if pretty:
         tree = _tidied(tree, dialect)
     # PostgreSQL's lack of TRY_CAST would be logged on every call, and typed columns do not need it.

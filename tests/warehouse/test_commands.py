@@ -78,7 +78,7 @@ def test_what_comes_back_is_bounded_and_holds_no_order(postgres, monkeypatch):
     look, *others = answers
     assert len(look) <= 5 * 2000
     assert {len(row) for row in look} == {3}  # a column's place, one value and its count
-    assert max(map(len, others)) == 200
+    assert sorted(map(len, others))[-2:] == [200, 700]  # the sample, and a total for each day
 
 
 def test_a_nan_amount_is_no_amount(postgres):

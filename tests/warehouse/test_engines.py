@@ -1,7 +1,6 @@
 """What must hold on PostgreSQL and on Spark alike."""
 
 import json
-import re
 from dataclasses import asdict, replace
 
 import numpy as np
@@ -119,8 +118,9 @@ def test_it_asks_what_it_would_ask_of_a_file(engine, make):
     engine.load(make(), "orders")
     with pytest.raises(Question) as asked:
         segment_warehouse(engine.source, "orders")
-    with pytest.raises(Question, match=f"^{re.escape(str(asked.value))}$"):
+    with pytest.raises(Question) as of_a_file:
         segmentation.segment(make())
+    assert (asked.value.text, list(asked.value.answers)) == (of_a_file.value.text, list(of_a_file.value.answers))
 
 
 def test_dates_as_iso_text_keep_the_day_as_written(engine):

@@ -21,7 +21,7 @@ import pyarrow.parquet as pq
 from segmentation.common import progress
 from segmentation.common.formatting import quoted
 from segmentation.common.scratch import PrivateFolder
-from segmentation.errors import SegmentationError
+from segmentation.errors import SegmentationError, disk_trouble
 from segmentation.intake.files import delimited, frames, json_records, signatures, workbooks
 from segmentation.intake.files.text_table import EXPORT_AGAIN, Part, TextTable
 from segmentation.intake.files.workbooks import ALL_SHEETS as ALL_SHEETS
@@ -53,8 +53,10 @@ def read(data: Data, sheet: str | None = None, encoding: str | None = None) -> T
             check_size(path.name, path.stat().st_size)
         parts = [part for path in paths for part in reader.parts(path, path.name)]
         return combine(parts, tuple(path.resolve() for path in paths), reader.folder, sheet)
-    except BaseException:
+    except BaseException as error:
         reader.folder.cleanup()
+        if isinstance(error, OSError):
+            raise disk_trouble(error) from None
         raise
 
 

@@ -10,7 +10,6 @@ from pathlib import Path
 import fastexcel
 import numpy as np
 import pyarrow as pa
-from xlsxwriter.utility import xl_rowcol_to_cell
 
 from segmentation.intake.files import grids
 from segmentation.intake.files.grids import Places
@@ -68,6 +67,8 @@ def _drawn_together(sheet: bytes) -> bytes:
     new_rows, new_columns = grids.packed(rows, columns)
     if grids.area(rows, columns) <= 1.2 * grids.area(new_rows, new_columns) + 100_000:
         return sheet
+    from xlsxwriter.utility import xl_rowcol_to_cell  # slow to import, and seldom needed
+
     # No new address is longer than the old, so each is written over it.
     mended, moved = bytearray(sheet), (rows != new_rows) | (columns != new_columns)
     for place, row, column in zip(*(each[moved].tolist() for each in (places, new_rows, new_columns)), strict=True):

@@ -1,16 +1,51 @@
-"""Who may use the server, and whose analyses they see."""
+"""Who may use the server, how much they may send, and whose analyses they see."""
 
+import mimetypes
 import re
 import secrets
 from collections.abc import Sequence
+from dataclasses import dataclass
 from urllib.parse import urlsplit
 
 from flask import Flask, Response, g, redirect, request
+from werkzeug import Request
 from werkzeug import Response as AnyResponse
 
+from segmentation.intake.files.opening import MAX_FILE_BYTES
+
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
+MAX_MESSAGE_BYTES = 2 * 10**6
+"""For all that is not a file. The page sends only what the analyst set or typed."""
+
 _OWNER, _TOKEN, _KEY = "segmentation_owner", "segmentation_token", "segmentation_key"
 _A_YEAR = 365 * 24 * 3600
+_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
+
+
+@dataclass(frozen=True)
+class Guard:
+    """Judges a request by its headers alone, so that it can do so before the body arrives."""
+
+    token: str
+    key: str | None
+    always_ask: bool
+
+    def keeps(self, asked: Request) -> bool:
+        return _is(self.key, asked.cookies.get(_KEY, ""))
+
+    def refusal(self, asked: Request) -> Response | None:
+        if asked.method not in ("GET", "HEAD") and _is_cross_site(asked):
+            return _refuse("Another site may not send anything to this server.")
+        is_known = self.keeps(asked) or _is(self.token, asked.cookies.get(_TOKEN, ""))
+        if (self.always_ask or not _is_local(asked)) and not is_known:
+            return _refuse("This server needs its access token. Open the link that it printed when it started.")
+        if (asked.content_length or 0) > body_limit(asked):
+            return _refuse(f"That is more than the limit of {body_limit(asked):,} bytes.", 413)
+        return None
+
+
+def body_limit(asked: Request) -> int:
+    return MAX_FILE_BYTES if asked.method == "PUT" and asked.path.startswith("/upload/") else MAX_MESSAGE_BYTES
 
 
 def protect(server: Flask, token: str, key: str | None, *, always_ask: bool, script_hashes: Sequence[str]) -> None:
@@ -18,33 +53,26 @@ def protect(server: Flask, token: str, key: str | None, *, always_ask: bool, scr
 
     Only a browser that has the `key`, from the start link, sees the kept shops.
     """
+    guard = server.extensions["guard"] = Guard(token, key, always_ask)
     policy = (
         f"default-src 'self'; script-src 'self' {' '.join(script_hashes)}; style-src 'self' 'unsafe-inline'; "
         "img-src 'self' data: blob:; font-src 'self' data:; frame-ancestors 'none'; base-uri 'none'"
     )
-
-    def is_token(offered: str) -> bool:
-        return secrets.compare_digest(offered.encode(), token.encode())
-
-    def is_key(offered: str) -> bool:
-        return key is not None and secrets.compare_digest(offered.encode(), key.encode())
+    for suffix, kind in _TYPES.items():  # some PCs' registry calls a script plain text, which nosniff then blocks
+        mimetypes.add_type(kind, suffix)
 
     def admit() -> AnyResponse | None:
-        if request.method not in ("GET", "HEAD") and _is_cross_site():
-            return _refuse("Another site may not send anything to this server.")
-        if is_token(request.args.get("token", "")):
-            answer = redirect("./")  # takes the token out of the address bar
-            answer.set_cookie(_TOKEN, token, httponly=True, samesite="Lax", secure=request.is_secure)
-            return answer
-        if is_key(offered := request.args.get("key", "")):
-            answer = redirect("./")
-            answer.set_cookie(_KEY, offered, _A_YEAR, httponly=True, samesite="Lax", secure=request.is_secure)
-            return answer
-        g.keeps = is_key(request.cookies.get(_KEY, ""))
-        if (always_ask or not _is_local()) and not g.keeps and not is_token(request.cookies.get(_TOKEN, "")):
-            return _refuse("This server needs its access token. Open the link that it printed when it started.")
+        for name, cookie, secret, age in (("token", _TOKEN, token, None), ("key", _KEY, key, _A_YEAR)):
+            if request.method in ("GET", "HEAD") and _is(secret, offered := request.args.get(name, "")):
+                answer = redirect("./")  # takes the secret out of the address bar
+                answer.set_cookie(cookie, offered, age, httponly=True, samesite="Lax", secure=request.is_secure)
+                return answer
+        if refusal := guard.refusal(request):
+            return refusal
+        request.max_content_length = body_limit(request)  # for a body that does not state its length
         known = request.cookies.get(_OWNER, "")
         g.owner = known if re.fullmatch("[0-9a-f]{32}", known) else secrets.token_hex(16)
+        g.keeps = guard.keeps(request)
         return None
 
     # First of all, ahead of Dash's own hooks.
@@ -60,18 +88,22 @@ def protect(server: Flask, token: str, key: str | None, *, always_ask: bool, scr
         return response
 
 
-def _is_local() -> bool:
+def _is(secret: str | None, offered: str) -> bool:
+    return secret is not None and secrets.compare_digest(offered.encode(), secret.encode())
+
+
+def _is_local(asked: Request) -> bool:
     """A page that points its own name at this computer still sends that name as the host."""
-    proxied = "X-Forwarded-For" in request.headers or "Forwarded" in request.headers
-    host = re.sub(r":\d+$", "", request.headers.get("Host", "")).strip("[]")
-    return request.remote_addr in LOOPBACK and host in LOOPBACK and not proxied
+    proxied = "X-Forwarded-For" in asked.headers or "Forwarded" in asked.headers
+    host = re.sub(r":\d+$", "", asked.headers.get("Host", "")).strip("[]")
+    return asked.remote_addr in LOOPBACK and host in LOOPBACK and not proxied
 
 
-def _is_cross_site() -> bool:
-    if site := request.headers.get("Sec-Fetch-Site"):
+def _is_cross_site(asked: Request) -> bool:
+    if site := asked.headers.get("Sec-Fetch-Site"):
         return site not in ("same-origin", "none")
-    return "Origin" in request.headers and urlsplit(request.headers["Origin"]).netloc != request.host
+    return "Origin" in asked.headers and urlsplit(asked.headers["Origin"]).netloc != asked.host
 
 
-def _refuse(why: str) -> Response:
-    return Response(why, 403, mimetype="text/plain")
+def _refuse(why: str, status: int = 403) -> Response:
+    return Response(why, status, mimetype="text/plain")

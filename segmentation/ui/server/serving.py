@@ -1,6 +1,5 @@
 """Runs the dashboard on waitress."""
 
-import logging
 import socket
 import threading
 import webbrowser
@@ -8,13 +7,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from urllib.parse import quote
 
-import waitress
-
 from segmentation.errors import SegmentationError
-from segmentation.intake.files.opening import MAX_FILE_BYTES
 from segmentation.project.shops import Shops
 from segmentation.ui import jobs
 from segmentation.ui.server.guard import LOOPBACK
+from segmentation.ui.server.listening import listen
 from segmentation.ui.shell import access_token, create_app
 
 
@@ -25,21 +22,9 @@ def run(files: Sequence[str], host: str, port: int, *, open_browser: bool) -> No
     token, chosen = access_token()
     always_ask = chosen or host not in LOOPBACK
     app = create_app(files, token=token, always_ask=always_ask)
-    logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # a short queue is normal while a page loads
-    try:
-        server = waitress.create_server(
-            app.server,
-            host="127.0.0.1" if host == "localhost" else host,
-            port=port,
-            threads=32,
-            connection_limit=500,
-            max_request_body_size=MAX_FILE_BYTES + 1,
-            clear_untrusted_proxy_headers=False,  # the guard must see that a request came through a proxy
-        )
-    except (OSError, ValueError) as error:
-        raise SegmentationError(f"Cannot listen on {host}:{port} ({error}). Pick another --port or --host.") from None
+    server = listen(app.server, host, port)
     name = socket.gethostname() if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
-    address, key = f"http://{name}:{getattr(server, 'effective_port', port)}/", Shops().key()
+    address, key = f"http://{name}:{server.effective_port}/", Shops().key()
     shared = f"{address}?token={quote(token)}" if always_ask else address
     own = f"{address}?key={key}" if key else shared
     print(f"Customer Segmentation is running at {shared if always_ask else own}")

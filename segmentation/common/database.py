@@ -1,9 +1,8 @@
-"""A private in-memory DuckDB, and the quoting that keeps users' text out of its SQL."""
+"""A private in-memory DuckDB, with the quoting that its queries need."""
 
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from contextlib import suppress
-from datetime import date
 from typing import Any, TypeVar
 
 import duckdb
@@ -12,33 +11,16 @@ import pandas as pd
 import pyarrow as pa
 
 from segmentation.common import progress
+from segmentation.common.quoting import double, literal, literals, name
 from segmentation.common.scratch import PrivateFolder
 from segmentation.errors import SegmentationError
+
+__all__ = ["Database", "double", "literal", "literals", "name"]
 
 T = TypeVar("T")
 
 SPILL_PAST = "2.4GB"
 """What DuckDB holds beyond this goes to disk. With ten million customers that saves about 2 GB."""
-
-
-def literal(value: str | date) -> str:
-    if isinstance(value, date):
-        return f"CAST('{value.isoformat()}' AS DATE)"
-    return "'" + value.replace("\0", "").replace("'", "''") + "'"
-
-
-def literals(values: Iterable[str]) -> str:
-    return ", ".join(map(literal, values))
-
-
-def double(value: float) -> str:
-    """Without an exponent, engines take a number for a decimal, and round what is computed from it."""
-    written = repr(float(value))
-    return written if "e" in written else f"{written}e0"
-
-
-def name(identifier: str) -> str:
-    return '"' + identifier.replace('"', '""') + '"'
 
 
 class Database:

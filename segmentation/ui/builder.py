@@ -104,6 +104,7 @@ class Builder:
             shadow="md",
             trapFocus=True,
             returnFocus=True,
+            keepMounted=True,  # a button that is mounted anew counts its clicks from 0, and Dash misses the next
         )
         store = dcc.Store(id=self.id, data=self.data(condition))
         return html.Div([html.Div(id=part("chips"), className="chips"), adder, store], className="builder")

@@ -6,12 +6,12 @@ from segmentation.analyses.customers.facts import Facts
 from segmentation.shop import features
 from segmentation.shop.conditions.wording import title
 
-_LETTER, _MARGINS, _WIDEST, _LOOKED_AT = 7.6, 26, 50, 5_000
+_LETTER, _MARGINS, _WIDEST, _WIDEST_PINNED, _LOOKED_AT = 7.6, 26, 50, 16, 5_000
 
 
 def columns(facts: Facts) -> list[dict[str, Any]]:
     """A column is known by its name, so that a sort stays with it when others come and go."""
-    return [_column(facts, name) for name in facts.listed]
+    return [_column(facts, name) for name in sorted(facts.listed, key="not_segmented_because".__eq__)]
 
 
 def _column(facts: Facts, name: str) -> dict[str, Any]:
@@ -21,6 +21,7 @@ def _column(facts: Facts, name: str) -> dict[str, Any]:
     if kind == "number":
         is_year = values.dropna().between(1900, 2100).all() and not (values % 1).any()
         spec = ",.2f" if name in features.MONEY else "d" if is_year and name not in features.RFM else ",.4~f"
+        spec = ".0%" if name == features.CHANCE else spec
         look |= {"type": "rightAligned", "valueFormatter": {"function": f"writeNumber(params.value, '{spec}', d3)"}}
         letters = len(f"{values.abs().max():,.2f}") + 1
     elif kind == "date":
@@ -34,5 +35,8 @@ def _column(facts: Facts, name: str) -> dict[str, Any]:
         longest = max(map(len, seen.dropna().astype(str)), default=0)
         letters = longest if name == "segment" else min(longest, _WIDEST)
         look["tooltipField"] = name
+    if name == "customer_id" and letters <= _WIDEST_PINNED:
+        look["pinned"] = "left"
     # The heading leaves room for the arrow of a sort.
-    return look | {"minWidth": round(_LETTER * max(letters, len(heading) + 2)) + _MARGINS, "flex": 1}
+    width = round(_LETTER * max(letters, len(heading) + 2)) + _MARGINS
+    return look | {"minWidth": width} | ({"width": width} if "pinned" in look else {"flex": 1})

@@ -68,9 +68,10 @@ def test_the_what_if_and_a_click_on_a_point(page):
 
 
 def test_from_a_filter_through_the_rfm_grid_to_one_customer(blank_page, read_csv):
-    result = segmentation.segment(SAMPLE_ORDERS, where="frequency >= 2")
+    result = segmentation.segment(SAMPLE_ORDERS, where="frequency >= 2 and monetary < 5000")
     page = blank_page.start().add_condition("filter", "Customer's orders", "is at least", low="2")
-    assert page.text("#filter-chips").startswith("Orders is at least 2")
+    page.add_condition("filter", "Customer's spend", "is less than", low="5000")
+    assert page.texts("#filter-chips .chip > span") == ["Orders is at least 2", "Spend is less than $5,000"]
     assert page.text("#scope").startswith(f"{len(result.customers):,} customers")
 
     crossed = read_csv(page.tab("Segments").download("Download table"))

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 from typing import Literal, Self
 
-from segmentation.common.database import literal, name
+from segmentation.common.quoting import literal, name
 
 Test = Literal["in", "<", "<=", ">", ">=", "between", "contains", "starts_with", "ends_with", "blank"]
 Value = str | int | float

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Literal
 
-from segmentation.common.database import literal, literals
 from segmentation.common.formatting import quoted
+from segmentation.common.quoting import double, literal, literals
 from segmentation.errors import SegmentationError
 from segmentation.shop import vocabulary
 from segmentation.shop.conditions.condition import MATCHES, Condition, Value
@@ -107,7 +107,6 @@ def _value_sql(value: Value, kind: Kind, column: str) -> str:
     if kind == "number":
         with suppress(ValueError):
             if math.isfinite(number := float(word)):
-                # Without an exponent, engines take it for a decimal, which need not equal the same double.
-                return repr(number) if "e" in repr(number) else f"{number!r}e0"
+                return double(number)
     wanted = {"number": "a number, such as 100 or 2.5", "date": "a date, such as '2025-03-31'", "flag": "yes or no"}
     raise SegmentationError(f"Compare {quoted(column)} with {wanted[kind]}, not with {quoted(str(value))}.")

@@ -42,7 +42,7 @@ def register(page: Page, tab: str) -> None:
         against, crossed = found
         save = ui.download("Download table", "cross-table", against=against)
         lead = html.Div([ui.finding(crossed.finding()), save], className="buttons picking")
-        return html.Div([lead, sections.exhibit(crossed.heatmap())], className="stack")
+        return html.Div([lead, sections.exhibit(crossed.heatmap())], className="stack private")
 
     page.follow(tab, CROSSED, _job, draw, Input(AGAINST, "value"))
 

@@ -79,7 +79,8 @@ def turned_dates(database: Database, choices: Choices, sample: str) -> Iterator[
     for place, against in ((number, "the order numbers"), ("line", "the order of the rows")):
         found = database.rows(
             f"""SELECT day, count(*), min({"order_id" if by_order else "NULL"}) FROM marked
-            WHERE day NOTNULL AND {place} NOTNULL AND {sample} GROUP BY day ORDER BY median({place}), day"""
+            WHERE day NOTNULL AND CASE WHEN {sample} THEN {place} END NOTNULL
+            GROUP BY day ORDER BY median({place}), day"""
         )
         for ordered in (found, found[::-1]) if place == "line" else (found,):
             if astray := _turned([day for day, *_ in ordered]):

@@ -36,7 +36,7 @@ def _money_notes(choices: Choices, order_ids: OrderIds) -> Iterator[str]:
         repeated = "payment" if "payment" in roles else "order's total"
         yield f"Each row repeats its {repeated}, which is counted once."
     elif choices.amount_is == "line" or order_ids == "none" or "amount" not in roles:
-        yield "Every row adds its own amount. Rows that repeat exactly are kept, as real line items do repeat."
+        yield "Every row adds its own amount. Identical rows all count, as people do buy the same thing twice."
     if "amount" not in roles:
         yield "The amount is quantity times unit price." if "quantity" in roles else "The amount is the price."
     if amounts.takes_discount(roles):

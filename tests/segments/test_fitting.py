@@ -205,4 +205,6 @@ def test_typed_names_may_take_each_others_place(rfm_sample):
 def test_the_share_of_money_left_out_is_of_the_whole_file_whatever_the_as_of_date():
     rows = [("a", "2025-01-01", 10), ("b", "2025-01-02", 20), (None, "2025-06-01", 25), ("c", "2025-06-02", 45)]
     result = segment(pd.DataFrame(rows, columns=["customer", "date", "amount"]), 2, as_of="2025-01-31")
-    assert wording.data_cautions(result)[0] == "1 row, with 25% of the money, is not counted. The reason: no customer."
+    assert wording.data_cautions(result)[0] == (
+        "1 row, with 25% of the money, is not counted because no customer is named."
+    )

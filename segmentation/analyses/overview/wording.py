@@ -7,6 +7,7 @@ from decimal import Decimal
 
 import pandas as pd
 
+from segmentation.analyses.overview.reasons import because
 from segmentation.clustering.suggested_k import Suggestion
 from segmentation.common import formatting
 from segmentation.common.formatting import count, listed, money, percent, percents
@@ -173,8 +174,8 @@ def left_out_cautions(result: Totals, data: Customers) -> list[str]:
         worth = f", with {percent(share)} of the money," if share else ""
         reason = max(lost, key=lambda line: line.rows).reason
         found.append(
-            f"{count(rows, 'row')}{worth} {'is' if rows == 1 else 'are'} not counted. "
-            f"The {'main ' * (len(lost) > 1)}reason: {reason[0].lower()}{reason[1:]}."
+            f"{count(rows, 'row')}{worth} {'is' if rows == 1 else 'are'} not counted"
+            f"{', mostly' * (len(lost) > 1)} {because(reason)}."
         )
     if result.not_segmented:
         why = "they have only refunds" if data.from_orders else "a chosen feature is blank or not a finite number"
@@ -206,12 +207,12 @@ def _refunded(result: Totals) -> list[str]:
 
 
 def receipt_sentence(data: Customers) -> str:
-    receipt = data.receipt
-    kind = "an order file" if data.from_orders else "a customer table"
-    used = (
-        "Every row is used" if not receipt.left_out else f"{receipt.rows_used:,} of its {receipt.rows:,} rows are used"
-    )
-    return f"This is {kind}. {used}."
+    receipt, kind = data.receipt, "list of orders" if data.from_orders else "customer table"
+    rows = f"{receipt.rows_used:,} of the" if receipt.left_out else "All"
+    found = count(len(data.table), "customer")
+    if MONETARY in data.features and not data.lookback:
+        found += f" who spent {money(float(receipt.amount_used), data.currency)}"
+    return f"{rows} {count(receipt.rows, 'row')} in this {kind} count: {found}."
 
 
 def receipt_rows(data: Customers) -> list[tuple[str, str, str]]:

@@ -17,6 +17,7 @@ from segmentation.shop.choices import Choices
 
 BLANK_ROW = "Blank"
 TOTALS = "Totals and repeated headers"
+_BARE_NUMBER = "-?[0-9]+([.,][0-9][0-9]?)?"
 _FULL_WIDTH = "０１２３４５６７８９．，－"
 
 
@@ -31,6 +32,8 @@ class ParsedCells:
         self._given = choices
         self._decimals: dict[str, str] = {}
         self._identifiers: dict[str, str] = {}
+        self._bare: set[str] = set()
+        """Columns of numbers in which no cell needs a closer look."""
         self.joins = ""
         self.notes: list[str] = []
         progress.step("Reading the rows", 0.2)
@@ -88,9 +91,8 @@ class ParsedCells:
         """
         cell = self.table.cell(headers[0])
         mark, unnamed = numbers.currency_mark_sql(cell), f"{named or 'NULL'} IS NULL AND NOT labelled_total"
-        marks = self.database.column(
-            f"SELECT DISTINCT {mark} FROM cells WHERE {unnamed} AND regexp_matches({cell}, '[^0-9.,-]')"
-        )
+        dressed = "FALSE" if headers[0] in self._bare else f"regexp_matches({cell}, '[^0-9.,-]')"
+        marks = self.database.column(f"SELECT DISTINCT {mark} FROM cells WHERE {unnamed} AND {dressed}")
         codes = {written: code for written in sorted(filter(None, marks)) if (code := numbers.currency_of(written))}
         found = {
             *codes.values(),
@@ -183,13 +185,17 @@ class ParsedCells:
         if any(character in value for value in self.table.sample[header] for character in _FULL_WIDTH):
             self.database.run(f"UPDATE cells SET {cell} = translate({cell}, '{_FULL_WIDTH}', '0123456789.,-')")
         proved = _proved(self.table.sample[header])
-        example, all_marked, sided = self.database.row(
-            f"""SELECT min({cell}) FILTER ({numbers.ambiguous_sql(cell)}),
-                bool_and(contains({cell}, '.') OR contains({cell}, ',')),
-                bool_or(suffix({cell}, 'R') OR suffix({cell}, 'r') OR suffix({cell}, 'r.')) FROM cells"""
-        )
-        if sided:
-            self._sign_by_side(header)
+        example = None
+        if self.database.rows(f"FROM cells WHERE NOT regexp_full_match({cell}, '{_BARE_NUMBER}') LIMIT 1"):
+            example, all_marked, sided = self.database.row(
+                f"""SELECT min({cell}) FILTER ({numbers.ambiguous_sql(cell)}),
+                    bool_and(contains({cell}, '.') OR contains({cell}, ',')),
+                    bool_or(suffix({cell}, 'R') OR suffix({cell}, 'r') OR suffix({cell}, 'r.')) FROM cells"""
+            )
+            if sided:
+                self._sign_by_side(header)
+        else:
+            self._bare.add(header)
         if not example:
             return proved or "point"  # every value reads the same either way; this picks the faster SQL
         point, comma = numbers.fits_sql(cell, "point"), numbers.fits_sql(cell, "comma")

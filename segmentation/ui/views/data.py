@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import Output, html
+from dash import Input, Output, html
 
 from segmentation.analyses.drift.wording import cautions
 from segmentation.analyses.overview import wording
@@ -19,16 +19,15 @@ from segmentation.intake.roles import columns
 from segmentation.intake.statuses import kind_headers, no_sale_statuses, status_word
 from segmentation.project.running import Run
 from segmentation.shop import csv_files
-from segmentation.shop.choices import ANSWERS, ROLES, SUMMED_ROLES, Choices, Roles
+from segmentation.shop.choices import ANSWERS, Choices
 from segmentation.ui import components as ui
 from segmentation.ui.attempts import Stuck
 from segmentation.ui.page import Page
-from segmentation.ui.views import check_reading
+from segmentation.ui.views import check_reading, data_columns
 from segmentation.ui.workspace import Workspace
 
 TAB, TITLE = "data", "Data"
-TOP, COLUMNS, READING = "data-top", "data-columns", "data-reading"
-_BESIDE = "+"
+TOP, READING = "data-top", "data-reading"
 _TITLES = {
     "date_order": "Dates",
     "decimal": "Numbers",
@@ -46,20 +45,28 @@ _TITLES = {
 def layout() -> list[Any]:
     return [
         html.Div(id=TOP, className="stack"),
-        html.Div([html.Div(id=COLUMNS), html.Div(id=READING, className="stack")], className="split"),
+        html.Div([data_columns.layout(), html.Div(id=READING, className="stack")], className="split"),
     ]
 
 
 def register(page: Page) -> None:
     check_reading.register(page)
 
-    @page.draw(TAB, Output(TOP, "children"), Output(COLUMNS, "children"), Output(READING, "children"))
+    @page.draw(TAB, Output(TOP, "children"), Output(READING, "children"))
     def draw(workspace: Workspace) -> tuple[Any, ...]:
         stuck, run, found = workspace.stuck, _run(workspace), _found(workspace)
         top = _problem(stuck, workspace.shown) if stuck else _receipt(workspace.on_screen())
-        if not run.text:
-            return top, None, None
-        return top, _columns(run.text, found.columns), _reading(run, run.text, found, _statuses(workspace))
+        return top, _reading(run, run.text, found, _statuses(workspace)) if run.text else None
+
+    @page.draw(
+        TAB,
+        Output(data_columns.TABLE, "children"),
+        Output(data_columns.PANEL, "hidden"),
+        Input(data_columns.SEARCH, "value"),
+    )
+    def list_columns(workspace: Workspace, search: str | None) -> tuple[Any, bool]:
+        text = _run(workspace).text
+        return data_columns.listing(text, _found(workspace).columns, search or "") if text else None, not text
 
     @page.on_change("choice")
     def choose(workspace: Workspace, value: str | None, option: str) -> None:
@@ -70,7 +77,7 @@ def register(page: Page) -> None:
         run = _run(workspace)
         if run.text:
             header, found = run.text.headers[int(position)], _found(workspace).columns
-            name, beside = role.removesuffix(_BESIDE), role.endswith(_BESIDE)
+            name, beside = role.removesuffix(data_columns.BESIDE), role.endswith(data_columns.BESIDE)
             workspace.reread(lambda choices: choices.with_role(header, name, found, beside=beside))
 
     @page.on_change("statuses")
@@ -78,7 +85,7 @@ def register(page: Page) -> None:
         skipped = tuple(status for status in _statuses(workspace) if status not in counted)
         workspace.reread(lambda choices: replace(choices, count_status=tuple(counted), skip_status=skipped))
 
-    page.on_change("forget")(lambda workspace, _: workspace.reread(lambda _: Choices()))
+    page.on_change("forget")(lambda workspace, _: workspace.reread(lambda choices: Choices(where=choices.where)))
 
     @page.download("left-out")
     def left_out(workspace: Workspace, options: dict[str, Any], folder: Path) -> None:
@@ -150,50 +157,14 @@ def _receipt(shown: Run) -> list[Any]:
             "Receipt",
             html.Div(
                 [
-                    ui.table(["Rows of the file", "Rows", "Money", "Left out"], rows, "receipt"),
+                    ui.table(["What became of the rows", "Rows", "Money", "Left out"], rows, "receipt"),
                     html.Ul(notes, className="notes"),
                 ],
                 className="split",
             ),
-            hint="What is used and what is left out add up to the file, to the cent. Money is net of refunds.",
+            hint="Every row is either used or left out for a reason. The money adds up to the cent, after refunds.",
         ),
     ]
-
-
-def _columns(text: TextTable, roles: Roles) -> html.Section:
-    role_of = {header: role for role, headers in reversed(roles.items()) for header in headers}
-    numeric = [] if columns.is_order_file(roles) else columns.numeric_columns(text, roles)
-    rows = [
-        [
-            header,
-            ui.select(
-                f"role:{position}",
-                _role_shown(header, role_of.get(header, ""), roles),
-                {"": "Other feature" if header in numeric else "No role"} | _roles_offered(header, roles),
-                size="xs",
-                className="given" if header in role_of else "",
-                **ui.labelled(f"Role of {header}"),
-            ),
-            html.Span(" · ".join(list(dict.fromkeys(text.sample[header]))[:3])[:120], className="values private"),
-        ]
-        for position, header in enumerate(text.headers)
-    ]
-    hint = "A role moves to the column that you give it. To add up two, such as online and store spend, pick “Add to”."
-    return ui.panel("Columns", ui.table(["Column", "Role", "Values in the file"], rows, "words"), hint=hint)
-
-
-def _role_shown(header: str, role: str, roles: Roles) -> str:
-    return f"{role}{_BESIDE}" if role in (*SUMMED_ROLES, "customer") and roles[role][0] != header else role
-
-
-def _roles_offered(header: str, roles: Roles) -> dict[str, str]:
-    """Each role, and under one that another column has, the choice to stand beside that column."""
-    offered = {}
-    for role, label in ROLES.items():
-        offered[role] = label
-        if role in (*SUMMED_ROLES, "customer") and roles.get(role, (header,))[0] != header:
-            offered[f"{role}{_BESIDE}"] = "Second part of Customer" if role == "customer" else f"Add to {label}"
-    return offered
 
 
 def _reading(run: Run, text: TextTable, found: Choices, statuses: dict[str, int]) -> list[Any]:
@@ -207,7 +178,7 @@ def _reading(run: Run, text: TextTable, found: Choices, statuses: dict[str, int]
         controls.append(ui.select("choice:encoding", part.encoding, ENCODINGS, label="Encoding"))
     controls += [
         ui.select(
-            f"choice:{option}", getattr(found, option) or "", {"": "As the file shows"} | ANSWERS[option], label=title
+            f"choice:{option}", getattr(found, option) or "", {"": "Found from the file"} | ANSWERS[option], label=title
         )
         for option, title in _TITLES.items()
         if getattr(found, option)
@@ -224,7 +195,7 @@ def _reading(run: Run, text: TextTable, found: Choices, statuses: dict[str, int]
             placeholder="Not stated. Type a code such as GBP",
         )
     )
-    forget = ui.button("Undo my changes", "forget", look="link") if given != Choices() else None
+    forget = ui.button("Undo my changes", "forget", look="link") if given != Choices(where=given.where) else None
     panels = [ui.panel("How the file is read", html.Div(controls, className="fields"), aside=forget)]
     if overlap and overlap.disagreements:
         files = {name: name for name in overlap.files}
@@ -244,5 +215,5 @@ def _reading(run: Run, text: TextTable, found: Choices, statuses: dict[str, int]
             children=html.Div(boxes, className="boxes"),
             **ui.labelled("Statuses"),
         )
-        panels.append(ui.panel("Statuses that count as a sale", group))
+        panels.append(ui.panel("Statuses that count", group))
     return panels

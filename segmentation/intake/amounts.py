@@ -14,7 +14,6 @@ from segmentation.shop.choices import Choices, Roles, has_money
 
 _ENOUGH_TO_TELL = 5
 _SAYS_TOTAL = r"(?i)tota+l|gesamt|payment|razem|celkem|toplam"
-_SAYS_ALL_LINES = r"(?i)items|lines"
 _SAYS_RATE = r"(?i)%|pct|percent|prozent|porcent|pourcent|procent|rate|taux|satz|tasa"
 _SAYS_MONEY = r"(?i)amount|amt|value|total|betrag|montant|import[eo]|valor|bedrag|kwota|cents|[$€£]"
 
@@ -149,10 +148,7 @@ def what_amount_is(database: Queries, choices: Choices, weighed: bool = False) -
     )
     if not several:
         return None
-    if headings.fits("of_a_line", re.split(r"[/.]", header)[-1]):
-        return "line"
-    says_line = headings.fits("amount", header, "line") and not re.search(_SAYS_ALL_LINES, header)
-    if says_line or as_priced > 0.9 * constant:
+    if headings.fits("of_a_line", re.split(r"[/.]", header)[-1]) or as_priced > 0.9 * constant:
         return "line"
     says_total = bool(re.search(_SAYS_TOTAL, header))
     # Tickets are bought several at one price. Then a few amounts come again and again, however long the order is.

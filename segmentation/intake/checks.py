@@ -120,8 +120,8 @@ def outsized_customers(database: Queries, days: list[Day], choices: Choices, sam
     by_money = has_money(choices.columns)
     for among in dict.fromkeys([sample, "TRUE"]):
         top = database.rows(
-            f"""SELECT customer, n, spend, size / NULLIF(SUM(size) OVER (), 0), COUNT(*) OVER () FROM (
-                SELECT customer, COUNT(*) AS n, COALESCE(SUM(net), 0) AS spend,
+            f"""SELECT customer, n, spend, size / NULLIF(SUM(size) OVER (), 0), COUNT(*) OVER (), largest FROM (
+                SELECT customer, COUNT(*) AS n, COALESCE(SUM(net), 0) AS spend, COALESCE(MAX(ABS(net)), 0) AS largest,
                     CAST({"ABS(COALESCE(SUM(net), 0))" if by_money else "COUNT(*)"} AS DOUBLE) AS size
                 FROM marked WHERE reason IS NULL AND {among} GROUP BY customer
             ) AS customers ORDER BY size DESC, customer LIMIT 3"""
@@ -131,7 +131,7 @@ def outsized_customers(database: Queries, days: list[Day], choices: Choices, sam
         owing = [each for each in top if each[2] < 0 and each[3] > 0.1]
         # One large row has had its own question.
         dwarfing = top[:1] if top[0][3] > 0.4 and top[0][3] > 10 * top[1][3] else []
-        if not (found := [each for each in owing or dwarfing if each[1] > 1 or among != "TRUE"]):
+        if not (found := [each for each in owing or dwarfing if 2 * each[5] <= abs(each[2]) or among != "TRUE"]):
             return
     for customer, own_rows, spend, *_ in found:
         effect = _effect(own_rows, float(spend), choices)

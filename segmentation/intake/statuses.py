@@ -8,6 +8,7 @@ from segmentation.common.database import literals
 from segmentation.common.formatting import count, listed, money, quoted
 from segmentation.errors import Answer, Doubt
 from segmentation.intake.cell_sql import Cells, Queries
+from segmentation.intake.roles import headings
 from segmentation.shop import statuses as known
 from segmentation.shop import vocabulary as words
 from segmentation.shop.choices import Choices, Roles, has_money, money_header
@@ -116,8 +117,7 @@ def judge_statuses(
     placed |= set(map(status_word, choices.count_status))
     unknown = {}
     for header, own in held_by.items():
-        two_ways = len(own) > 1 and own <= known.DIRECTIONS and header in roles.get("type", ())
-        if open_ := {word for word in own - placed if two_ways or not known.is_sale(word)}:
+        if open_ := {word for word in own - placed if known.are_directions(own) or not known.is_sale(word)}:
             unknown[header] = open_
     return Statuses(rows, tuple(sorted(skipped)), unknown)
 
@@ -133,7 +133,6 @@ def unknown_statuses(database: Queries, statuses: Statuses, choices: Choices) ->
         )
         if len(found) < 2 and not any(known.sounds_undone(word) for word, *_ in found):
             continue  # one kind of row is the sales
-        own_rows = header in choices.columns.get("type", ())  # a status is that of a sale, and a type is not
         commonest = next((word for word, _, _, _, negative, _ in found if not negative), None)
         kinds = []
         for word, written, rows, net, negative, of_buyers in (each for each in found if each[0] in unknown):
@@ -141,9 +140,9 @@ def unknown_statuses(database: Queries, statuses: Statuses, choices: Choices) ->
             to_buyers = 2 * of_buyers > rows
             if negative:
                 likely = "count" if to_buyers else "skip"
-            elif word in known.DIRECTIONS and commonest in known.DIRECTIONS and own_rows:
+            elif known.are_directions({word for word, *_ in found}):
                 likely = "count" if word == commonest else "skip"
-            elif own_rows and known.sounds_given_back(word) and has_money(choices.columns):
+            elif _is_type(header, choices) and known.sounds_given_back(word) and has_money(choices.columns):
                 likely = "refund"
             else:
                 likely = "skip" if known.sounds_undone(word) else "count"
@@ -151,6 +150,11 @@ def unknown_statuses(database: Queries, statuses: Statuses, choices: Choices) ->
         groups = [[kind] for kind in kinds[:_ASKED_ONE_BY_ONE]]
         groups += [[kind for kind in kinds[_ASKED_ONE_BY_ONE:] if kind.likely == each] for each in _TREATMENTS]
         yield from (_doubt(header, group, choices) for group in groups if group)
+
+
+def _is_type(header: str, choices: Choices) -> bool:
+    """A status tells what became of a sale. A type tells whether the row is one."""
+    return header in choices.columns.get("type", ()) or headings.names("type", header)
 
 
 @dataclass(frozen=True)
@@ -165,7 +169,7 @@ def _doubt(header: str, kinds: list[_Kind], choices: Choices) -> Doubt:
     values, rows, net = tuple(k.written for k in kinds), sum(k.rows for k in kinds), sum(k.net for k in kinds)
     shown, effect = listed([quoted(value) for value in values], "or"), count(rows, "row")
     effect += f", {money(net, choices.currency, cents=True)}" if has_money(choices.columns) else ""
-    may_be_refunds = net > 0 and (kinds[0].likely != "count" or header in choices.columns.get("type", ()))
+    may_be_refunds = net > 0 and (kinds[0].likely != "count" or _is_type(header, choices))
     return Doubt(
         f"status:{status_word(values[0])}",
         f"{quoted(header)} says {shown} on {count(rows, 'row')}. Are those {'refunds' if net < 0 else 'sales'}?",

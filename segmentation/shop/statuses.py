@@ -52,12 +52,12 @@ _UNDONE = (
     rf".*({_GIVEN_BACK}|cancel|fail|void|lost|unpaid|not paid|unavailable|undeliver|damaged|fraud|"
     r"\btest|duplicate|rto\b|payout|transfer|\bfee|storn|unbezahlt|ausstehend|annul|impay|anul|отмен|取消|关闭|취소)"
 )
-DIRECTIONS = frozenset(
-    """debit credit dr cr db d c in out inflow outflow incoming outgoing income expense received sent soll haben s h
-    eingang ausgang einnahme ausgabe débit crédit débito crédito debito credito debe haber ingreso egreso gasto entrada
-    salida saída entrata uscita dare avere af bij wpływ wydatek приход расход 收入 支出 入金 出金 입금 출금""".split()
-)
-"""Which way money went. Ledgers and bank statements use the same words for opposite things."""
+_DIRECTIONS = """
+debit/credit dr/cr db/cr d/c in/out inflow/outflow incoming/outgoing income/expense soll/haben s/h eingang/ausgang
+einnahme/ausgabe débit/crédit débito/crédito debito/credito debe/haber cargo/abono ingreso/egreso ingreso/gasto
+entrada/salida entrada/saída entrata/uscita dare/avere af/bij debet/credit debet/kredit wpływ/wydatek приход/расход
+收入/支出 入金/出金 입금/출금
+"""
 
 
 def is_sale(status: str) -> bool:
@@ -70,6 +70,11 @@ def is_sale(status: str) -> bool:
         return True
     words = set(map(squash, re.split(r"[\s,;:/()]+", status))) - {""}
     return words <= _SALE_WORDS and not re.fullmatch(_UNPAID, status)
+
+
+def are_directions(values: set[str]) -> bool:
+    """Whether a column says which way money went. Ledgers and bank statements use the same words for opposite ways."""
+    return any(values - {""} == set(pair.split("/")) for pair in _DIRECTIONS.split())
 
 
 def is_no_sale(status: str) -> bool:

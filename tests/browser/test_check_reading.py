@@ -25,7 +25,7 @@ def test_every_question_is_on_one_screen_and_one_click_accepts(page, tmp_path):
         "37.00",
         "29.00",
         "21.00",
-        "Left out: status: delivered, then returned",
+        "Left out",
     ]
 
     page.click(page.find(".answer:not(.proposed)[data-value*=engraver]"))
@@ -39,6 +39,8 @@ def test_every_question_is_on_one_screen_and_one_click_accepts(page, tmp_path):
 
     page.tab("Data").choose(page.control("role:5"), "Add to Amount")
     assert used() == ["30", "818.00"]
+    page.type(page.find("#data-search"), "wrap")
+    assert page.texts("#data-roles tbody th") == ["wrapping"]
     page.choose(page.control("role:5"), "Amount")
     assert used() == ["30", "30.00"]
 

@@ -56,7 +56,7 @@ def test_a_second_stuck_file_is_shown_too_and_a_reload_keeps_the_tab(page, file)
     assert "two.csv" in page.upload(file("two.csv", "customer,date,amount,status", ORDERS)).text(".check-reading h2")
     assert page.find("#question").is_displayed()
     page.click(page.find(".answer[data-value*='day first']")).tab("Segments").driver.refresh()
-    assert page.settle().find("#contrast").is_displayed()
+    assert page.settle().text("[role=tab][aria-selected=true]") == "Segments"
 
 
 def test_a_dropped_file_survives_a_reload_while_another_tab_holds_another(page, file):

@@ -207,12 +207,12 @@ def _refunded(result: Totals) -> list[str]:
 
 
 def receipt_sentence(data: Customers) -> str:
-    receipt, kind = data.receipt, "list of orders" if data.from_orders else "customer table"
-    rows = f"{receipt.rows_used:,} of the" if receipt.left_out else "All"
-    found = count(len(data.table), "customer")
+    receipt = data.receipt
+    used = f"{receipt.rows_used:,} of the {receipt.rows:,} rows are" if receipt.left_out else "Every row is"
+    found = f"{'the orders' if data.from_orders else 'a table'} of {count(len(data.table), 'customer')}"
     if MONETARY in data.features and not data.lookback:
-        found += f" who spent {money(float(receipt.amount_used), data.currency)}"
-    return f"{rows} {count(receipt.rows, 'row')} in this {kind} count: {found}."
+        found += f", who spent {money(float(receipt.amount_used), data.currency)}"
+    return f"{used} used: {found}."
 
 
 def receipt_rows(data: Customers) -> list[tuple[str, str, str]]:

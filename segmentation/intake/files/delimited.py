@@ -34,6 +34,7 @@ ENCODINGS = {
     "cp949": "Korean",
 }
 _TOP_CHARACTERS = 2**19
+_DETECTED = ["ascii", "utf-8", "utf-8-sig", "utf-16", "cp1252"]
 
 
 @contextmanager
@@ -42,7 +43,7 @@ def decoded(path: Path, name: str, given: str | None) -> Iterator[TextIO]:
     if not (encoding := given):
         data = path.read_bytes()
         # A longer list garbles ordinary Western files, as an order file is nearly all ASCII.
-        found = chardet.detect(data, max_bytes=len(data), include_encodings=["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+        found = chardet.detect(data, max_bytes=len(data), include_encodings=_DETECTED)
         del data
         if not (encoding := found["encoding"]):
             raise SegmentationError(f"{quoted(name)} is not text or a workbook. {EXPORT_AGAIN}")
@@ -63,7 +64,7 @@ def decoded(path: Path, name: str, given: str | None) -> Iterator[TextIO]:
 
 def encoding_of(text: TextIO) -> str:
     """As `ENCODINGS` spells it."""
-    return codecs.lookup(text.encoding).name.replace("-", "_").removesuffix("_sig")
+    return codecs.lookup(text.encoding).name.replace("-", "_").removesuffix("_sig").replace("ascii", "utf_8")
 
 
 def part(path: Path, text: TextIO, name: str, copy: Path) -> Part:

@@ -13,7 +13,6 @@ from segmentation.shop import vocabulary as words
 
 _MOST_KINDS = 30
 _ENDS = {*words.NO_SALE, *words.REFUNDED, *words.REFUND_TYPES}
-_DIRECTIONS = ({"debit", "credit"}, {"dr", "cr"}, {"in", "out"}, {"soll", "haben"})
 # From the year 2000 on: a spreadsheet's day numbers, and Unix times in seconds and milliseconds.
 _DAY_NUMBERS = ((36_526, 1, 25_569), (946_684_800, 86_400, 0), (946_684_800_000, 86_400_000, 0))
 
@@ -147,7 +146,7 @@ def find_kinds(finder: Finder, by_values: bool) -> None:
 
 
 def _tells_of_no_sale(values: set[str]) -> bool:
-    return bool(values & _ENDS) or values - {""} in _DIRECTIONS or any(map(known.is_no_sale, values))
+    return bool(values & _ENDS) or known.are_directions(values) or any(map(known.is_no_sale, values))
 
 
 def _propose_kinds(finder: Finder) -> None:

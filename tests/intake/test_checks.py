@@ -1,0 +1,242 @@
+"""One small shop, spoilt in a different way each time. The reading is right, or it is a question."""
+
+import random
+from datetime import date, timedelta
+
+import pytest
+
+import segmentation
+from segmentation.errors import Question, SegmentationError
+
+HEAD = ["order_id", "customer_id", "order_date", "amount"]
+_rng = random.Random(11)
+ORDERS = [
+    (
+        500 + n,
+        f"K{n % 24 if n < 48 else _rng.randrange(12)}",
+        date(2024, 1, 3) + timedelta(4 * n),
+        _rng.randrange(30, 300) * 0.4,
+    )
+    for n in range(80)
+]
+ROWS = [[number, buyer, day, f"{paid:.2f}"] for number, buyer, day, paid in ORDERS]
+SPEND = round(sum(paid for *_, paid in ORDERS), 2)
+
+
+def _figures(buyer):
+    own = [(day, paid) for _, who, day, paid in ORDERS if who == buyer]
+    return (ORDERS[-1][2] - max(own)[0]).days, len(own), round(sum(paid for _, paid in own), 2)
+
+
+RIGHT = sorted(map(_figures, {buyer for _, buyer, *_ in ORDERS}))
+
+
+@pytest.fixture
+def shop(intake):
+    class Shop:
+        def read(self, *tables, **options):
+            return sorted(intake.rfm([intake.file(table) for table in tables], **options).values())
+
+        def spend(self, *tables, **options):
+            return round(sum(paid for *_, paid in self.read(*tables, **options)), 2)
+
+        def asks(self, *tables, **options):
+            with pytest.raises(Question) as asked:
+                self.read(*tables, **options)
+            return asked.value
+
+    return Shop()
+
+
+def with_kinds(header, usual, other, amount="25.00"):
+    """The shop, and six more rows of another kind."""
+    return [
+        [*HEAD, header],
+        *([*row, usual] for row in ROWS),
+        *([900 + i, *ROWS[i][1:3], amount, other] for i in range(6)),
+    ]
+
+
+def test_a_plain_file_gets_no_question_even_with_a_large_order_and_its_reversal(shop):
+    assert shop.read([HEAD, *ROWS]) == RIGHT
+    assert shop.spend([HEAD, *ROWS, [1, "K1", "2024-02-01", "90000"], [2, "K1", "2024-02-01", "-90000"]]) == SPEND
+
+
+@pytest.mark.parametrize(
+    ("header", "usual", "other"),
+    [
+        ("Status", "Zugestellt", "Zurück an Absender"),
+        ("status", "Delivered", "Lost in transit"),
+        ("Estado", "Entregado", "Devuelto al remitente"),
+        ("Dr/Cr", "DR", "CR"),
+        ("Richtung", "Haben", "Soll"),
+        ("direction", "in", "out"),
+    ],
+)
+def test_a_kind_of_row_that_may_be_no_sale_is_asked_about(shop, header, usual, other):
+    table = with_kinds(header, usual, other)
+    assert f"Proposed: Leave out “{other}” (6 rows, 150.00 left out)" in str(shop.asks(table))
+    assert shop.read(table, accept=True) == RIGHT
+    assert shop.spend(table, count_status=other, accept=True) == round(SPEND + 150, 2)
+
+
+def test_a_type_that_gives_money_back_is_taken_off_and_a_model_remembers_it(shop, intake):
+    table = with_kinds("Transaction Type", "Sale", "Customer return")
+    assert "--refund-status 'Customer return'    Proposed" in shop.asks(table).for_command_line
+    assert shop.spend(table, accept=True) == round(SPEND - 150, 2)
+    fitted = segmentation.segment(intake.file(table), accept=True)
+    again = segmentation.score(fitted.model, intake.file(table)).customers
+    assert (again["frequency"].sum(), round(again["monetary"].sum(), 2)) == (80, round(SPEND - 150, 2))
+
+
+@pytest.mark.parametrize(("sale", "refund"), [("{}", "1,025.00 CR"), ("{} Dr", "1,025.00 Cr"), ("{}CR", "1025.00DR")])
+def test_the_rarer_side_of_a_ledger_is_refunds(intake, sale, refund):
+    rows = [[*row[:3], sale.format(f"{float(row[3]) + 500:.2f}")] for row in ROWS]
+    data = intake.customers(intake.file([HEAD, *rows, [1, "K1", "2024-02-01", refund]]))
+    assert (float(data.receipt.amount_used), data.receipt.left_out) == (round(SPEND + 40_000 - 1025, 2), ())
+    assert any("on 1 row, taken as refunds" in note for note in data.source.notes)
+
+
+@pytest.mark.parametrize(
+    ("header", "list_price", "discount"),
+    [
+        ("Rabatt", lambda paid, n: paid / 2 + n % 3 * 1.25, lambda n: n % 3 * 2.5),
+        ("Remise", lambda paid, n: paid / 2 / (1 - n % 2 * 0.2), lambda n: n % 2 * 0.2),
+        ("Discount %", lambda paid, n: paid / 2 / (1 - n % 2 * 0.2), lambda n: n % 2 * 20),
+        ("Descuento", lambda paid, n: paid / 2 / (1 - n % 2 * 0.2), lambda n: f"{n % 2 * 20}%"),
+    ],
+)
+def test_a_discount_is_an_amount_or_a_rate(shop, header, list_price, discount):
+    rows = [[*order[:3], 2, f"{list_price(order[3], n):.2f}", discount(n)] for n, order in enumerate(ORDERS)]
+    assert shop.read([[*HEAD[:3], "quantity", "unit_price", header], *rows], accept=True) == RIGHT
+
+
+def test_a_discount_that_could_be_either_is_asked_about(shop):
+    table = [[*HEAD[:3], "quantity", "unit_price", "discount"], *([*row[:3], 1, 200, 10] for row in ROWS)]
+    assert [answer.effect for answer in shop.asks(table).doubts[0].answers] == [
+        "1,600.00 off 80 rows",
+        "800.00 off 80 rows",
+    ]
+    assert [shop.spend(table, discount_is=kind) for kind in ("percent", "amount")] == [14_400, 15_200]
+
+
+def test_buyers_with_only_a_phone_or_a_name(shop):
+    def buyer(who, n):
+        number = int(who[1:])
+        phone = [f"+49 171 55501{number:02}", f"+49-171-55501{number:02}"][n % 2]
+        return [[f"{who}@example.com", "", "", ""], ["", phone, "", ""], ["", "", "Eva", f"Roth{who}"]][number % 3]
+
+    rows = [[row[0], *buyer(row[1], n), *row[2:]] for n, row in enumerate(ROWS)]
+    assert shop.read([["Bestellnummer", "E-Mail", "Telefon", "Vorname", "Nachname", "Datum", "Betrag"], *rows]) == RIGHT
+
+
+def test_first_and_last_name_together_are_the_customer(shop):
+    first, last = ["Léa", "Hugo", "Inès", "Jules"], ["Roux", "Blanc", "Petit", "Morel", "Faure", "Noël"]
+    rows = [[n, first[int(who[1:]) % 4], last[int(who[1:]) // 4], *rest] for n, who, *rest in ROWS]
+    assert shop.read([["Commande", "Prénom", "Nom", "Date", "Montant"], *rows], accept=True) == RIGHT
+
+
+def test_a_new_id_at_each_checkout(shop):
+    table = [[*HEAD, "email"], *([n, f"guest-{n}", day, paid, f"{who}@example.com"] for n, who, day, paid in ROWS)]
+    assert "80 rows make 24 customers" in str(shop.asks(table))
+    assert shop.read(table, accept=True) == RIGHT
+    assert len(shop.read(table, shared_email="several")) == 80
+
+
+@pytest.mark.parametrize(
+    ("row", "named", "answer"),
+    [
+        ([777, "K3", "2025-11-20", "30.00"], "Order “777” is dated 20 Nov 2025", {"accept": True}),
+        ([777, "K3", "2024-03-01", "4006381333"], "Order “777”", {"accept": True}),
+        ([777, "K3", "2024-03-01", "-5000.00"], "is for -5,000.00", {"skip_amount": "-5000"}),
+    ],
+)
+def test_a_stray_row_is_named(shop, row, named, answer):
+    assert named in str(shop.asks([HEAD, *ROWS, row])).replace("−", "-")
+    assert shop.read([HEAD, *ROWS, row], **answer) == RIGHT
+
+
+def test_an_answer_that_nobody_can_propose_is_not_settled_by_accept(shop):
+    table = [HEAD, *ROWS, [777, "K3", "2024-03-01", "5000.00"]]
+    assert shop.spend(table, confirm=shop.asks(table, accept=True).option) == round(SPEND + 5000, 2)
+
+
+def test_the_till_is_no_customer(shop):
+    table = [HEAD, *ROWS, *([n, "KASSE", *ROWS[n % 80][2:]] for n in range(160))]
+    assert "“KASSE” has 160 rows" in str(shop.asks(table))
+    assert shop.read(table, skip_customer="kasse") == RIGHT
+
+
+def test_dates_that_a_spreadsheet_turned(shop):
+    turned = [[n, who, date(d.year, d.day, d.month) if d.day <= 12 else d, paid] for n, who, d, paid in ROWS]
+    assert "swapped day, month or year" in str(shop.asks([HEAD, *turned], accept=True))
+
+
+def test_the_order_of_the_rows_proposes_the_order_of_day_and_month(shop):
+    table = [HEAD, *([n, who, f"{day:%d/%m/%Y}", paid] for n, who, day, paid in ROWS if day.day <= 12)]
+    assert shop.asks(table).doubts[0].proposal.settings == {"date_order": "dmy"}
+
+
+def test_amounts_with_and_without_a_currency(shop):
+    table = [[*HEAD, "Währung"], *([*row, "CHF"] for row in ROWS)]
+    table += [[n, who, day, f"{float(paid) * 170:.0f}", ""] for n, (_, who, day, paid) in enumerate(ROWS[:30])]
+    assert "30 rows name no currency" in str(shop.asks(table, accept=True))
+    assert shop.read(table, no_currency="skip") == RIGHT
+
+
+def test_an_amount_that_is_mostly_zero_beside_more_money(shop):
+    table = [[*HEAD, "Kassiert"], *([*row[:3], "2.00" if row[0] % 9 == 0 else "0.00", row[3]] for row in ROWS)]
+    assert "Kassiert" in str(shop.asks(table))
+    assert shop.read(table, accept=True) == RIGHT
+
+
+def test_tickets_at_one_price_are_not_a_repeated_total(shop):
+    seats = [(row, 1 + n % 3, 20 + 5 * (n % 7)) for n, row in enumerate(ROWS)]
+    rows = [[*row[:3], price] for row, several, price in seats for _ in range(several)]
+    paid = sum(several * price for _, several, price in seats)
+    assert shop.asks([HEAD, *rows]).option == "amount_is"
+    assert shop.spend([HEAD, *rows], accept=True) == shop.spend([[*HEAD[:3], "Line Amount"], *rows]) == paid
+
+
+def test_a_paid_order_with_a_blank_total_is_no_refund(intake):
+    head = "Name,Email,Created at,Financial Status,Total,Refunded Amount"
+    text = f"{head}\n#1,a@x.org,2025-01-01,paid,,0\n#2,b@x.org,2025-01-02,paid,9,0"
+    assert intake.reasons(text) == {"No amount": (1, 0)}
+    assert list(intake.rfm(text)) == ["b@x.org"]
+
+
+def test_overlapping_files_of_which_one_lost_its_zeros(shop):
+    padded = [[f"{n:06}", f"{int(who[1:]) + 1:04}", *rest] for n, who, *rest in ROWS]
+    files = [HEAD, *padded[:50]], [HEAD, *([int(n), int(who), *rest] for n, who, *rest in padded[30:])]
+    assert shop.asks(*files).option == "leading_zeros"
+    assert shop.read(*files, accept=True) == shop.read(*files[::-1], accept=True) == RIGHT
+
+
+def test_the_order_of_picking_never_decides_between_files(intake):
+    files = [intake.file([HEAD, *ROWS]), intake.file([HEAD, [*ROWS[0][:3], "500.00"], *ROWS[1:]])]
+    proposals = []
+    for picked in (files, files[::-1]):
+        with pytest.raises(Question, match="They disagree on 1 order") as asked:
+            intake.source(picked)
+        proposals.append(asked.value.doubts[0].proposal)
+        assert sorted(intake.rfm(picked, prefer_file=files[0].name).values()) == RIGHT
+    assert proposals[0] == proposals[1]
+    with pytest.raises(SegmentationError, match="No file is called"):
+        intake.source(files, prefer_file="other.csv")
+
+
+def test_two_shops_that_share_order_numbers(shop):
+    other = [[n, who, day + timedelta(2), "7.00"] for n, who, day, _ in ROWS]
+    both = shop.read([HEAD, *ROWS], [HEAD, *other])
+    assert (sum(orders for _, orders, _ in both), round(sum(p for *_, p in both), 2)) == (160, round(SPEND + 560, 2))
+
+
+def test_every_question_comes_in_one_stop_and_python_says_what_it_took(intake, caplog):
+    path = intake.file([*with_kinds("status", "Paid", "Returned to depot"), [777, "K3", "2025-11-20", "30", "Paid"]])
+    with pytest.raises(Question, match="To go on, add accept=True") as asked:
+        segmentation.segment(path)
+    assert len(asked.value.doubts) == 2
+    assert f"24 customers who spent {SPEND:,.2f} in 80 orders" in str(asked.value)
+    assert segmentation.segment(path, accept=True).customers["frequency"].sum() == 80
+    assert "Columns: Customer is “customer_id”" in caplog.text
+    assert "Accepted: Leave out “Returned to depot”" in caplog.text

@@ -12,6 +12,7 @@ from click.testing import CliRunner
 from sqlglot import exp
 
 import segmentation
+from segmentation.analyses.overview.wording import data_cautions
 from segmentation.cli import main
 from segmentation.common.database import name
 from segmentation.common.resources import SAMPLE_ORDERS, SAMPLE_RFM
@@ -40,6 +41,18 @@ def test_every_customer_gets_the_segment_that_python_gives(case):
     make, settings = shops.CASES[case]
     result = segmentation.segment(make(), **settings)
     shops.assert_same(run(model_sql(result.model, "orders", "duckdb", settings.get("as_of")), make()), result)
+
+
+def test_costs_are_not_asked_of_a_table_unless_profit_is_used():
+    result = segmentation.segment(shops.costed(), 3)
+    shops.assert_same(run(model_sql(result.model, "orders", "duckdb"), shops.orders()), result)
+
+
+def test_a_customer_without_a_known_profit_is_not_said_to_have_only_refunds():
+    result = segmentation.segment(shops.costed(), 3, features=["profit"])
+    bought = result.customers[result.customers["recency_days"].notna()]
+    assert set(bought["not_segmented_because"].dropna()) == {"profit is blank or not a finite number"}
+    assert "or no known profit" in " ".join(data_cautions(result))
 
 
 def test_features_worked_by_hand(fitted):

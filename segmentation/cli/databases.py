@@ -30,6 +30,7 @@ def sql(model: str, dialect: str, table: str, as_of: str | None) -> None:
 @click.option("--replace", is_flag=True, help="Replace that table if it exists.")
 @click.option("--sample", type=int, metavar="N", help="Customers to fit the centres on. Default: 100,000.")
 @options.settings
+@options.forecast
 @options.meaning
 def warehouse(url: str, out: str, **given: Any) -> None:
     """Find segments inside PostgreSQL or Spark, and write model.json, segments.sql and summary.json.

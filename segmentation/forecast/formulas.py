@@ -4,6 +4,8 @@
 are one purchase.
 """
 
+from dataclasses import astuple
+
 from segmentation.common.database import double
 from segmentation.forecast.model import ForecastModel, Season
 from segmentation.shop.features import CHANCE, EXPECTED_SPEND, OVERDUE
@@ -29,7 +31,8 @@ def habits_sql(rows: str, as_of: str) -> str:
 
 def figures_sql(model: ForecastModel, habits: str) -> str:
     """The columns of the table `habits`, and the forecast, for those who have made a purchase."""
-    r, alpha, a, b = map(double, (model.buying.r, model.buying.alpha, model.buying.a, model.buying.b))
+    # PostgreSQL would work out logs of bare numbers in decimals, which is slow.
+    r, alpha, a, b, gap = (f"CAST({double(each)} AS DOUBLE)" for each in (*astuple(model.buying), model.shop_gap))
     season, horizon = model.season or Season(), double(model.horizon)
     gone = f"{a} / ({b} + purchases - 1) * EXP(LEAST(50, shape * LN(scale / (scale - silent))))"
 
@@ -39,7 +42,7 @@ def figures_sql(model: ForecastModel, habits: str) -> str:
 
     figures = {CHANCE: f"alive * {any_in(double(model.horizon * season.purchases))}"}
     if spending := model.spending:
-        p, q, gamma = map(double, (spending.p, spending.q, spending.gamma))
+        p, q, gamma = map(double, astuple(spending))
         each = f"{p} * ({gamma} + spent) / ({p} * purchases + {q} - 1)"
         figures[EXPECTED_SPEND] = f"expected_purchases * {each} * {double(season.spend)}"
     columns = ", ".join(f"{sql} AS {figure}" for figure, sql in figures.items())
@@ -53,7 +56,7 @@ def figures_sql(model: ForecastModel, habits: str) -> str:
                 FROM (
                     SELECT *, {r} + purchases - 1 AS shape, {alpha} + known AS scale,
                         {a} / ({a} + {b} + purchases) AS leaving,
-                        (known - silent + {double(model.shop_gap)}) / purchases AS usual_gap
+                        (known - silent + {gap}) / purchases AS usual_gap
                     FROM {habits} WHERE purchases > 0
                 ) AS rates
             ) AS staying

@@ -1,6 +1,5 @@
 """The forecast for every customer of a shop. Nothing is worked out until it is asked for, and nothing twice."""
 
-import math
 import threading
 from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
@@ -16,13 +15,12 @@ from segmentation.common.database import Database, literal
 from segmentation.errors import SegmentationError
 from segmentation.forecast.formulas import SPENT_LAST_YEAR, USUAL_GAP, figures_sql, habits_sql
 from segmentation.forecast.model import ForecastModel, check_horizon
-from segmentation.forecast.panel import MOST_CUSTOMERS, Panel, check_enough
+from segmentation.forecast.panel import Panel, check_enough, one_in
 from segmentation.shop.customers import Customers
 from segmentation.shop.features import CHANCE, EXPECTED_SPEND, MONETARY, OVERDUE, RECENCY, TENURE
 from segmentation.shop.orders import Orders
 
 _MOST_KEPT = 3
-_FEWEST_SAMPLED = 1_000  # repeat buyers
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,8 +92,7 @@ def _read(orders: Orders, as_of: date, data: Customers) -> tuple[Database, Panel
     habits = orders.database.arrow(f"FROM ({habits_sql(rows, literal(as_of))}) WHERE purchases > 0")
     if not len(habits):
         check_enough(0, 0)
-    repeat_buyers = np.count_nonzero(habits["purchases"].to_numpy() > 1)
-    every = max(1, min(math.ceil(len(habits) / MOST_CUSTOMERS), repeat_buyers // _FEWEST_SAMPLED))
+    every = one_in(len(habits), np.count_nonzero(habits["purchases"].to_numpy() > 1))
     drawn = orders.database.arrow(
         f"SELECT hash(customer) AS customer, day, net, purchase FROM ({rows}) WHERE hash(customer) % {every} = 0"
     )

@@ -15,7 +15,7 @@ from segmentation.forecast.likelihood import fit_buying, fit_spending
 from segmentation.forecast.model import ForecastModel, Season
 from segmentation.shop.features import EXPECTED_SPEND
 
-MOST_CUSTOMERS, _MOST_FITTED = 50_000, 25_000
+_MOST_CUSTOMERS, _MOST_FITTED, _FEWEST_REPEATING = 50_000, 25_000, 1_000
 FEWEST_DAYS, FEWEST_REPEAT_BUYERS = 60, 20
 TWO_YEARS = 700
 """An export of two years seldom has an order on its very first and last days."""
@@ -34,6 +34,11 @@ def check_enough(days: int, repeat_buyers: int) -> None:
             f"A forecast needs at least {FEWEST_REPEAT_BUYERS} repeat buyers, and only {repeat_buyers:,} of these "
             "customers ordered on more than one day. Export a longer period."
         )
+
+
+def one_in(customers: int, repeat_buyers: int) -> int:
+    """How thinly a panel may sample the shop."""
+    return max(1, min(math.ceil(customers / _MOST_CUSTOMERS), repeat_buyers // _FEWEST_REPEATING))
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,5 +1,6 @@
 """The whole job: the engine adds up the orders, a sample is fitted here, and the engine places everyone."""
 
+import dataclasses
 from collections.abc import Sequence
 from contextlib import nullcontext
 from datetime import date
@@ -9,14 +10,18 @@ from typing import Any, Unpack
 
 from segmentation.errors import SegmentationError
 from segmentation.exports.drafting import drafting
+from segmentation.forecast.model import HORIZON, check_horizon
 from segmentation.intake.announcing import announce
+from segmentation.intake.roles.columns import is_order_file
 from segmentation.project.keywords import Reading, choices_from, spelled_out, to_day
 from segmentation.segments import fitting, points
 from segmentation.segments.scaling import Scaling
-from segmentation.warehouse import sql
+from segmentation.shop.vocabulary import squash
+from segmentation.warehouse import forecasting, sql
 from segmentation.warehouse.dialects import with_steps
 from segmentation.warehouse.engine import Remote, connect
 from segmentation.warehouse.outcome import Outcome, outcome_of, write
+from segmentation.warehouse.steps import without_idle_costs
 from segmentation.warehouse.table_reading import SAMPLE, read
 from segmentation.warehouse.table_roles import look_at
 from segmentation.warehouse.totals import over_everyone
@@ -36,6 +41,8 @@ def segment_warehouse(
     scaling: Scaling = "log",
     as_of: date | str | None = None,
     lookback: int | None = None,
+    forecast: bool = False,
+    horizon: int | None = None,
     **reading: Unpack[Reading],
 ) -> Outcome:
     """Segment a table where it lies. `source` is an address, a psycopg connection or a SparkSession.
@@ -50,6 +57,8 @@ def segment_warehouse(
         raise SegmentationError(f"The sample must hold at least 100 customers, not {sample}.")
     choices, day = choices_from(**reading), to_day(as_of)
     chosen = [features] if isinstance(features, str) else features
+    if forecast or horizon is not None or points.looks_ahead(chosen):
+        horizon = check_horizon(HORIZON if horizon is None else horizon)
     if out and Path(out, "customers.csv").exists():
         raise SegmentationError(
             f"{out} holds a customers.csv, which would not match the new model. Pick another folder."
@@ -59,13 +68,18 @@ def segment_warehouse(
         look, choices = look_at(engine, table, choices)
         if into:
             engine.check_target(into, table, replace)
-        found = read(look, choices, day, lookback, sample)
+        if is_order_file(choices.columns):
+            choices = without_idle_costs(choices, [squash(feature) for feature in chosen or ()])
+        found = read(look, choices, day, lookback, sample, horizon)
         announce(found.notes)
-        fitted = fitting.fit(points.sweep(points.to_points(found.sample, chosen, scaling)), k)
-        totals = over_everyone(fitted, Remote(engine, found.everyone))
+        learnt, everyone = found.learnt, Remote(engine, found.everyone)
+        drawn = points.to_points(found.sample, chosen, scaling)
+        fitted = fitting.fit(points.sweep(dataclasses.replace(drawn, forecast=learnt.model if learnt else None)), k)
+        totals = over_everyone(fitted, everyone)
         model, known = totals.model, found.sample.features
         select = sql.model_sql(model, table, engine.dialect, day, kinds=look.kinds)
-        outcome = outcome_of(fitted, totals, select, found.notes, into)
+        more = {"forecast": forecasting.summary(learnt, model, known, everyone, totals.currency)} if learnt else {}
+        outcome = outcome_of(fitted, totals, select, found.notes, into, more)
         if draft:
             write(outcome, draft.path)
         if into:  # last, so that no later failure finds the old table gone

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from segmentation.intake import amounts, checks, identity, statuses
+from segmentation.intake import amounts, checks, counting, identity, profit, statuses
 from segmentation.intake.currencies import currency_totals, settle_currency
 from segmentation.intake.doubts import Checks
 from segmentation.intake.roles.vendors import vendor_of
@@ -47,6 +47,9 @@ def settled_orders(look: Look, choices: Choices) -> tuple[Choices, Checks]:
     )
     if "order" in roles and "amount" in roles and not choices.amount_is:
         choices = choices.answered("amount_is", amounts.what_amount_is(unsettled, choices))
+    if not choices.cost_is:
+        lines = counting.line_columns(choices, cells)
+        choices = choices.answered("cost_is", profit.what_cost_is(marked(choices).rows, lines, choices))
     remote = marked(choices)
     by_address = "email" in identity.clue_columns(roles, cells) and not choices.shared_email
     days = checks.daily_totals(remote)

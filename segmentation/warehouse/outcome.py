@@ -33,7 +33,9 @@ class Outcome:
         return f"<Outcome: {', '.join(f'{row.name} {row.customers:,}' for row in self.segments.itertuples())}>"
 
 
-def outcome_of(sample: Segmentation, totals: Totals, sql: str, notes: tuple[str, ...], into: str | None) -> Outcome:
+def outcome_of(
+    sample: Segmentation, totals: Totals, sql: str, notes: tuple[str, ...], into: str | None, more: dict[str, Any]
+) -> Outcome:
     """The sweep is the sample's. Every other figure is of all the customers."""
     data, swept = sample.data, sample.swept
     assert swept
@@ -55,6 +57,7 @@ def outcome_of(sample: Segmentation, totals: Totals, sql: str, notes: tuple[str,
         "customers": totals.everyone.customers + totals.not_segmented,
         "sweep_customers": len(sample.assigned),
         "into": into,
+        **more,
     }
     report = _report(totals, data, summary, [wording.verdict(swept), *notes])
     return Outcome(totals.model, totals.segments, sample.sweep, sql, summary, report)
@@ -70,6 +73,7 @@ def _report(totals: Totals, data: Customers, summary: dict[str, Any], notes: lis
         [summary["headline"], scope],
         console.segment_table(totals),
         console.receipt_table(data, "In the table"),
+        console.forecast_lines(summary),
         [*notes, *summary["cautions"]],
         [f"Each customer's segment is in the table {quoted(into)}." if into else _READ_ONLY],
     )

@@ -6,13 +6,12 @@ from datetime import date
 from segmentation.common.database import double, literal, name
 from segmentation.common.formatting import listed, quoted
 from segmentation.errors import SegmentationError
-from segmentation.intake.order_file import order_features
 from segmentation.intake.roles.columns import is_order_file
 from segmentation.project.keywords import to_day
 from segmentation.segments.labelling import NOT_SEGMENTED
 from segmentation.segments.model import Model
 from segmentation.segments.scaling import Scale
-from segmentation.shop.features import RECENCY, RFM
+from segmentation.shop.features import FORECAST_FEATURES, OVERDUE, PROFIT, RECENCY, RFM
 from segmentation.warehouse import DIALECTS, steps
 from segmentation.warehouse.cells import CastCells, Kind
 from segmentation.warehouse.dialects import Steps, table_sql, translate, with_steps
@@ -42,8 +41,9 @@ def model_sql(
     cells, choices, day = CastCells(table_sql(table), kinds), model.choices, to_day(as_of)
     features: Sequence[str]
     if is_order_file(choices.columns):
-        features = order_features(choices.columns)
-        found = steps.order_steps(cells, choices) | steps.order_customers(choices, day, model.lookback)
+        choices = steps.without_idle_costs(choices, model.features)
+        features = steps.features_of(choices, model.forecast)
+        found = steps.order_steps(cells, choices) | steps.order_customers(choices, day, model.lookback, model.forecast)
     else:
         dated = model.baseline.as_of is not None
         if day and not dated:
@@ -74,7 +74,8 @@ def distance_steps(model: Model, features: Sequence[str]) -> Steps:
 def nearest_sql(model: Model, features: Sequence[str], labels: Sequence[str]) -> str:
     """The label of a row of `distances`: one for each segment, then one for nobody's. A tie goes to the first."""
     columns, k = steps.stored(features), len(model.segments)
-    needed = [RECENCY] if is_order_file(model.choices.columns) else model.features
+    of_orders = [RECENCY, *{PROFIT} & {*model.features}]
+    needed = of_orders if is_order_file(model.choices.columns) else model.features
     cases = [f"WHEN {' OR '.join(f'{columns[feature]} IS NULL' for feature in needed)} THEN {labels[k]}"]
     for i in range(1, k):
         later = ", ".join(f"distance_{j}" for j in range(i + 1, k + 1))
@@ -87,8 +88,9 @@ def result_sql(model: Model, features: Sequence[str]) -> str:
     shown = [
         column if column == feature else f"{column} AS {name(feature)}"
         for feature, column in steps.stored(features).items()
-        if feature in RFM or feature in model.features
+        if feature in (*RFM, *model.features) or (model.forecast and feature in FORECAST_FEATURES)
     ]
+    shown += [OVERDUE] if model.forecast else []
     return f"SELECT customer_id, {segment} AS segment, {', '.join(shown)} FROM distances"
 
 

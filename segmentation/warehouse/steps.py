@@ -1,25 +1,31 @@
 """The steps from a table to one row a customer. For orders they are intake's own SQL, on casts."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import date
 
 from segmentation.common.database import literal
+from segmentation.forecast.formulas import beside_sql, habits_sql
+from segmentation.forecast.model import ForecastModel
 from segmentation.intake import counting, row_filters
 from segmentation.intake.cell_sql import sum_sql
 from segmentation.intake.identity import customer_sql
+from segmentation.intake.order_file import order_features
 from segmentation.shop.choices import TABLE_ROLES, Choices, Roles
-from segmentation.shop.features import ORDER_FEATURES, PROFIT, RECENCY, RFM
+from segmentation.shop.features import FORECAST_FEATURES, ORDER_FEATURES, PROFIT, RECENCY, RFM
 from segmentation.shop.filters import FIGURES, why_sql
 from segmentation.shop.rfm import rfm_sql
 from segmentation.warehouse.cells import CastCells
 from segmentation.warehouse.dialects import Steps
 
+PURCHASES = "SELECT customer, day, net, amount >= 0 AS purchase FROM marked WHERE reason IS NULL"
+_OURS = (*ORDER_FEATURES, PROFIT, *FORECAST_FEATURES)
 _LATEST = "SELECT MAX(day) AS as_of FROM marked WHERE reason IS NULL"
 
 
 def stored(features: Sequence[str]) -> dict[str, str]:
     """The column of `customers` for each feature. A user's own header could clash with one of ours."""
-    return {f: f if f in ORDER_FEATURES else f"feature_{i}" for i, f in enumerate(features, 1)}
+    return {f: f if f in _OURS else f"feature_{i}" for i, f in enumerate(features, 1)}
 
 
 def rfm_headers(roles: Roles) -> dict[str, tuple[str, ...]]:
@@ -38,10 +44,29 @@ def order_steps(cells: CastCells, choices: Choices, more: dict[str, str] | None 
     }
 
 
-def order_customers(choices: Choices, as_of: date | None, lookback: int | None) -> Steps:
+def without_idle_costs(choices: Choices, features: Sequence[str]) -> Choices:
+    """A table needs its costs only where profit is a feature, or in a filter."""
+    if PROFIT in (*features, *(FIGURES.get(column) for term in choices.where for column in term.columns)):
+        return choices
+    roles = {role: headers for role, headers in choices.columns.items() if role not in ("cost", "profit")}
+    return replace(choices, columns=roles, cost_is=None)
+
+
+def features_of(choices: Choices, forecast: ForecastModel | None) -> tuple[str, ...]:
+    """The numbers that `order_customers` gives."""
+    ahead = FORECAST_FEATURES[: 1 + bool(forecast.spending)] if forecast else ()
+    return (*order_features(choices.columns), *[PROFIT] * bool(choices.cost_is), *ahead)
+
+
+def order_customers(
+    choices: Choices, as_of: date | None, lookback: int | None, forecast: ForecastModel | None = None
+) -> Steps:
     steps, day = _as_of(as_of)
-    profit = any(FIGURES.get(column) == PROFIT for term in choices.where for column in term.columns)
+    profit = bool(choices.cost_is)
     everyone = rfm_sql("shared" if "order" in choices.columns else "none", day, lookback, profit=profit)
+    if forecast:
+        steps |= {"so_far": everyone, "habits": habits_sql(PURCHASES, day)}
+        everyone = beside_sql("so_far", forecast, "habits")
     return steps | _filtered(everyone, choices, day)
 
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from datetime import date
 from decimal import Decimal
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -15,11 +16,11 @@ from segmentation.intake.currencies import currency_totals, settle_currency
 from segmentation.intake.customer_table import refuse_repeats, table_as_of, table_notes
 from segmentation.intake.doubts import Checks, Doubts
 from segmentation.intake.notes import order_notes
-from segmentation.intake.order_file import check_window, order_features, reason_sql
+from segmentation.intake.order_file import check_window, reason_sql
 from segmentation.intake.preview import Preview
 from segmentation.intake.roles import columns
 from segmentation.intake.values.numbers import MONEY_TYPE
-from segmentation.shop.choices import Choices, Roles
+from segmentation.shop.choices import Choices, Roles, has_money
 from segmentation.shop.customers import Customers
 from segmentation.shop.features import FREQUENCY, MONETARY, ORDER_FEATURES, RECENCY, TENURE
 from segmentation.shop.receipt import LATER, Receipt
@@ -28,6 +29,7 @@ from segmentation.warehouse import steps
 from segmentation.warehouse.cells import CastCells
 from segmentation.warehouse.dialects import Steps, with_steps
 from segmentation.warehouse.engine import Remote
+from segmentation.warehouse.forecasting import Learnt, learn
 from segmentation.warehouse.order_meaning import settled_orders
 from segmentation.warehouse.table_profile import NUMBERS
 from segmentation.warehouse.table_roles import Look
@@ -42,11 +44,18 @@ class Reading:
     everyone: Steps
     """The step `customers`, which has them all."""
     notes: tuple[str, ...]
+    learnt: Learnt | None = None
 
 
-def read(look: Look, choices: Choices, as_of: date | None, lookback: int | None, sample: int) -> Reading:
+def read(
+    look: Look, choices: Choices, as_of: date | None, lookback: int | None, sample: int, horizon: int | None
+) -> Reading:
     """Raises one `Question` with every doubt, unless the choices accept or answer them."""
     doubts, of_orders = Doubts(choices), columns.is_order_file(choices.columns)
+    if horizon and not of_orders:
+        raise SegmentationError(
+            "A forecast needs dated orders, and this is a customer table. Name the table of orders."
+        )
     absent = filter_reading.value_notes(choices.where, look.cells_like)
     for doubt in look.doubts:
         doubts.ask(doubt)  # the roles are as proposed already
@@ -54,11 +63,14 @@ def read(look: Look, choices: Choices, as_of: date | None, lookback: int | None,
     settled, settings = doubts.settle(replace(choices, accept=False), lambda choices: settler(look, choices))
     if doubts.open or not settled:
         raise Question(*doubts.open.values(), preview=Preview(choices))
-    found = (_read_orders if of_orders else _read_customers)(look, settled.given(settings), as_of, lookback, sample)
+    reader = partial(_read_orders, horizon=horizon) if of_orders else _read_customers
+    found = reader(look, settled.given(settings), as_of, lookback, sample)
     return replace(found, notes=(*reading_notes(settled, tuple(doubts.accepted.values())), *absent, *found.notes))
 
 
-def _read_orders(look: Look, choices: Choices, as_of: date | None, lookback: int | None, sample: int) -> Reading:
+def _read_orders(
+    look: Look, choices: Choices, as_of: date | None, lookback: int | None, sample: int, horizon: int | None
+) -> Reading:
     roles, cells = choices.columns, CastCells(look.table, look.kinds)
     remote = Remote(look.engine, steps.order_steps(cells, choices))
     totals = remote.rows(_totals_sql(reason_sql(as_of) if as_of else "reason", "net", "day"))
@@ -69,15 +81,19 @@ def _read_orders(look: Look, choices: Choices, as_of: date | None, lookback: int
     receipt, found = _receipt(totals), remote.steps | steps.order_customers(choices, as_of, lookback)
     if as_of and "judged" in found:
         receipt = _filtered_receipt(Remote(look.engine, found), reason_sql(as_of), "net")
-    everyone = _kept(look, found)
-    table = draw_sample(Remote(look.engine, everyone), ORDER_FEATURES, sample)
+    learnt = learn(remote, as_of, horizon, has_money(roles)) if as_of and horizon else None
+    forecast = learnt.model if learnt else None
+    everyone = _kept(look, remote.steps | steps.order_customers(choices, as_of, lookback, forecast))
+    features = steps.features_of(choices, forecast)
+    table = draw_sample(Remote(look.engine, everyone), tuple(dict.fromkeys((*ORDER_FEATURES, *features))), sample)
     table = table.sort_values([MONETARY, FREQUENCY, RECENCY, TENURE], ascending=[False, False, True, True])
     order_ids: OrderIds = "shared" if "order" in roles else "none"
-    features = order_features(roles)
     data = Customers(
         _numbered(table[list(features)]), features, (), receipt, choices, as_of, min(days), lookback, last_day=max(days)
     )
-    return Reading(data, everyone, tuple(order_notes(choices, order_ids, [*identity.clue_columns(roles, cells)])))
+    return Reading(
+        data, everyone, tuple(order_notes(choices, order_ids, [*identity.clue_columns(roles, cells)])), learnt
+    )
 
 
 def _customers_columns(look: Look, roles: Roles) -> tuple[dict[str, tuple[str, ...]], bool]:

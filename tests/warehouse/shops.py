@@ -9,6 +9,7 @@ import pandas as pd
 import segmentation
 from segmentation.segments import fitting, points
 from segmentation.segments.model import Segment
+from segmentation.shop.features import FORECAST_FEATURES
 
 ODD_NAMES = ["it's; DROP TABLE orders; --", 'a "b" \\ %s {x} ${env:HOME}', "Trouvé /* é */ `x` \\'"]
 ODD_COLUMNS = {"customer_id": 'who "is"; it', "amount": "it's paid %s {x}", "order_date": "when -- it was"}
@@ -72,6 +73,12 @@ def priced():
     ).reset_index(drop=True)
 
 
+def costed():
+    """Some lines have no cost, and so some customers have no known profit."""
+    table = orders()
+    return table.assign(cost=(table["amount"].abs() * (0.3 + table.index % 7 / 10)).round(2).where(table.index % 3 > 0))
+
+
 def customers():
     """One row a customer, with the day of the last order for recency, a feature of its own, and blanks."""
     rng = np.random.default_rng(1)
@@ -94,6 +101,9 @@ CASES = {
     "time zone": (zoned, {"scaling": "standard"}),
     "repeated totals": (repeated_totals, {"currency": "usd", "exclude": {"channel": "test"}, "k": 2}),
     "priced": (priced, {"scaling": "minmax"}),
+    "forecast": (orders, {"horizon": 60, "lookback": 180, "where": "frequency > 0", "k": 3}),
+    "forecast as features": (orders, {"features": ["chance_to_order", "expected_spend"], "forecast": True, "k": 4}),
+    "profit": (costed, {"features": ["recency_days", "profit"], "k": 3}),
     "customers": (customers, {"features": ["recency_days", "monetary", "Age (years)"], "k": 5}),
 }
 
@@ -124,5 +134,9 @@ def assert_same(found, result):
     assert list(found.index) == list(expected.index)
     assert list(found["segment"]) == list(expected["segment"])
     assert set(result.model.features) <= set(found.columns)
+    if result.model.forecast:
+        assert list(found.pop("overdue")) == list(expected["overdue"])
+        assert {"chance_to_order", "expected_spend"} <= set(found.columns)
     for feature in found.columns[1:]:
-        np.testing.assert_allclose(found[feature].astype(float), expected[feature].astype(float), rtol=1e-12)
+        rtol = 1e-9 if feature in FORECAST_FEATURES else 1e-12
+        np.testing.assert_allclose(found[feature].astype(float), expected[feature].astype(float), rtol=rtol)

@@ -9,6 +9,7 @@ import pytest
 
 import segmentation
 from segmentation import segment_warehouse
+from segmentation.analyses.forecast.section import section
 from segmentation.errors import Question, SegmentationError
 from segmentation.segments import fitting, labelling, points
 from segmentation.segments.model_file import load_model
@@ -31,6 +32,16 @@ def test_the_select_and_the_job_both_equal_python(engine, case):
     assert outcome.summary["not_segmented"] == result.not_segmented
     pd.testing.assert_frame_equal(outcome.segments, result.segments)
     assert engine.tables() == {"orders", "segments"}
+
+
+def test_the_forecasts_totals_and_its_test_are_those_of_the_file(engine):
+    engine.load(shops.orders(), "orders")
+    outcome = segment_warehouse(engine.source, "orders", 3, forecast=True)
+    found, said = outcome.summary["forecast"], section(segmentation.segment(shops.orders(), 3))
+    assert said.headline in outcome.report
+    assert said.lead in outcome.report
+    assert found["segments"] == [pytest.approx(each) for each in said.summary["segments"]]
+    assert found["test"]["error"] == pytest.approx(said.summary["test"]["error"])
 
 
 def test_a_tie_goes_to_the_first_segment(engine):
@@ -147,6 +158,7 @@ def test_refusals(engine):
         ("text_dates", {}, "“order_date” is not stored as dates"),
         ("text_amounts", {}, "“amount” is not stored as numbers"),
         ("twice", {}, "“C0” is listed twice"),
+        ("twice", {"forecast": True}, "needs dated orders"),
     ]:
         with pytest.raises(SegmentationError, match=said):
             segment_warehouse(engine.source, name, **settings)

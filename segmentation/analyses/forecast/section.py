@@ -13,6 +13,7 @@ from segmentation.segments.fitting import Segmentation
 from segmentation.segments.labelling import NOT_SEGMENTED
 from segmentation.shop.conditions import Group, compare
 from segmentation.shop.features import CHANCE, EXPECTED_SPEND, OVERDUE, RECENCY
+from segmentation.shop.filters import is_on_customers
 
 LATE = Group("Overdue repeat customers", compare(OVERDUE, "in", "yes"))
 _LISTED = 10
@@ -36,8 +37,7 @@ def section(result: Segmentation) -> Section:
         exhibits=[_bars(result, each), _table(result, each), *([_overdue(result)] if total.overdue else [])],
         notes=_notes(result, total),
         method=_METHOD,
-        summary=wording.summary(total, outlook.model, tested)
-        | {"segments": [{"name": n, **wording.figures(e)} for n, e in zip(result.model.names, each, strict=True)]},
+        summary=wording.summary([*each, total], result.model.names, outlook.model, tested),
         actions=[*_win_back(total), *([best[1]] if best else [])] if trusted else [],
     )
 
@@ -52,9 +52,9 @@ def expected(result: Segmentation) -> list[Expected]:
     late = (table[OVERDUE] == "yes").to_numpy()
     values = [None, table[CHANCE], late]
     values += [table[EXPECTED_SPEND], table[SPENT_LAST_YEAR] * late] if EXPECTED_SPEND in table else []
-    sums = np.array([np.bincount(result.labels, each, minlength=result.k + 1) for each in values], float)
-    rows = [*sums.T[:-1].tolist(), sums.sum(axis=1).tolist()]
-    return [Expected(int(customers), buyers, int(overdue), *spend) for customers, buyers, overdue, *spend in rows]
+    return wording.expected_from(
+        np.array([np.bincount(result.labels, each, minlength=result.k + 1) for each in values], float).T
+    )
 
 
 def _key_figures(total: Expected, tested: Trial | str, currency: str | None) -> list[KeyFigure]:
@@ -150,6 +150,8 @@ def _notes(result: Segmentation, total: Expected) -> list[str]:
         if isinstance(tested_for(result), Trial) and total.spend is not None:
             fresh = outlook_of(result.data, model.horizon).table[EXPECTED_SPEND].sum()
             notes[0] += f" The test is of a fresh one, which expects {wording.spend(fresh, result.currency)}."
+    if any(map(is_on_customers, result.data.choices.where)):
+        notes.append("The forecast learns from, and is tested on, the customers whom your filter leaves out as well.")
     if as_of and (gap := (as_of - panel.last_day).days) > 14:
         notes.append(f"The orders end {gap:,} days before the as-of date. Those days count as everyone's silence.")
     return notes

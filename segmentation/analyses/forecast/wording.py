@@ -5,6 +5,7 @@ from typing import Any
 
 from segmentation.analyses.forecast.trial import Trial
 from segmentation.common.formatting import count, money, percent
+from segmentation.forecast.likelihood import Values
 from segmentation.forecast.model import ForecastModel
 
 NO_SIGNAL = (
@@ -22,6 +23,12 @@ class Expected:
     overdue: int
     spend: float | None = None
     overdue_spent_last_year: float | None = None
+
+
+def expected_from(sums: Values) -> list[Expected]:
+    """For each segment, and last for all. `sums` has the fields of each segment, and then of those who are in none."""
+    rows = [*sums[:-1].tolist(), sums.sum(axis=0).tolist()]
+    return [Expected(int(customers), buyers, int(overdue), *spend) for customers, buyers, overdue, *spend in rows]
 
 
 def about(value: float) -> float:
@@ -82,9 +89,11 @@ def season(model: ForecastModel) -> str:
     )
 
 
-def summary(total: Expected, model: ForecastModel, tested: Trial | str) -> dict[str, Any]:
+def summary(expected: list[Expected], names: list[str], model: ForecastModel, tested: Trial | str) -> dict[str, Any]:
     """The `forecast` of `summary.json`."""
-    content = {"horizon": model.horizon, **figures(total), "season": model.season and model.season.spend}
+    *each, total = expected
+    content = {"horizon": model.horizon, **_figures(total), "season": model.season and model.season.spend}
+    content["segments"] = [{"name": name, **_figures(one)} for name, one in zip(names, each, strict=True)]
     content |= {"caution": lead(tested), "test": None}
     if isinstance(tested, Trial):
         found = {"cutoff": tested.cutoff.isoformat(), "error": tested.error, "has_signal": tested.has_signal}
@@ -92,7 +101,7 @@ def summary(total: Expected, model: ForecastModel, tested: Trial | str) -> dict[
     return content
 
 
-def figures(expected: Expected) -> dict[str, Any]:
+def _figures(expected: Expected) -> dict[str, Any]:
     return {
         "customers": expected.customers,
         "expected_buyers": expected.buyers,

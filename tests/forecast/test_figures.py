@@ -12,6 +12,7 @@ from segmentation import SegmentationError
 from segmentation.common.database import Database
 from segmentation.forecast.formulas import figures_sql, habits_sql
 from segmentation.forecast.model import Buying, ForecastModel, Season, Spending
+from segmentation.forecast.outlook import outlook_of
 from tests.forecast import shops
 
 FIGURES = ["chance_to_order", "expected_spend", "overdue"]
@@ -88,8 +89,8 @@ def test_odd_shops_give_sound_figures(shop, horizon, tmp_path):
 
 
 def test_orders_without_amounts_have_no_expected_spend():
-    found = segmentation.segment(shops.drawn(), 2, forecast=True, columns={"amount": None}).customers
-    assert [column for column in FIGURES if column in found] == ["chance_to_order", "overdue"]
+    data = replace(segmentation.segment(shops.drawn(), 2).data, features=("recency_days", "frequency"))
+    assert list(outlook_of(data, 90).figures) == ["chance_to_order", "overdue"]
 
 
 def test_a_filter_on_customers_does_not_change_their_figures():

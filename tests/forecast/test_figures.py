@@ -9,10 +9,10 @@ import pytest
 
 import segmentation
 from segmentation import SegmentationError
+from segmentation.analyses.forecast import section, trust
 from segmentation.common.database import Database
 from segmentation.forecast.formulas import figures_sql, habits_sql
 from segmentation.forecast.model import Buying, ForecastModel, Season, Spending
-from segmentation.forecast.outlook import outlook_of
 from tests.forecast import shops
 
 FIGURES = ["chance_to_order", "expected_spend", "overdue"]
@@ -89,8 +89,10 @@ def test_odd_shops_give_sound_figures(shop, horizon, tmp_path):
 
 
 def test_orders_without_amounts_have_no_expected_spend():
-    data = replace(segmentation.segment(shops.drawn(), 2).data, features=("recency_days", "frequency"))
-    assert list(outlook_of(data, 90).figures) == ["chance_to_order", "overdue"]
+    result = segmentation.segment(shops.drawn().drop(columns="amount"), 2, forecast=True, accept=True)
+    assert [column for column in FIGURES if column in result.customers] == ["chance_to_order", "overdue"]
+    assert "of today's customers should order in the next 90 days" in section.section(result).headline
+    assert "of the buyers" in trust.section(result).headline
 
 
 def test_a_filter_on_customers_does_not_change_their_figures():

@@ -1,5 +1,7 @@
 import pytest
 
+from segmentation.project.shops import Shops
+
 ELSEWHERE = {"environ_base": {"REMOTE_ADDR": "192.0.2.7"}}
 
 
@@ -47,3 +49,17 @@ def test_the_token_lets_one_browser_in(start, options, asked):
 )
 def test_another_site_cannot_write(start, headers, expected):
     assert status(start().test_client(), "/upload/a/b?name=x.csv", "PUT", data=b"x", headers=headers) == expected
+
+
+def test_only_the_start_link_shows_the_kept_shops(start, visit, table):
+    own = start().test_client()
+    own.get("/", query_string={"key": Shops().key()})
+    shop = visit(own).upload(table("secret"), "private.csv").change("keep", "").state["shop"]
+
+    guest = start().test_client()
+    guest.get("/?token=secret&key=guess")
+    visitor = visit(guest)
+    for control in ("open-shop", "delete-shop", "keep"):
+        assert "only for whoever started the app" in visitor.change(control, shop).says("message")
+        assert "private" not in str(visitor.state)
+    assert "secret1," in visit(own).change("open-shop", shop).download("customers")

@@ -1,8 +1,11 @@
 """Next month's export joins a project, under the segments as they stand, and can be taken out again."""
 
+from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 
 from segmentation.analyses.moves import past_segments
+from segmentation.common import progress
 from segmentation.common.formatting import count, day, quoted
 from segmentation.errors import SegmentationError
 from segmentation.project.files import File, title_of
@@ -11,7 +14,10 @@ from segmentation.project.running import Run
 from segmentation.project.words import identity, identity_of, with_typed
 from segmentation.segments.fitting import Segmentation
 from segmentation.shop import csv_files
+from segmentation.shop.customers import Customers
 from segmentation.shop.features import MONETARY
+
+_QUIET_DAYS, _MANY_BUYERS = 7, 30
 
 
 def not_yet_in(project: Project, files: tuple[File, ...]) -> tuple[File, ...]:
@@ -29,6 +35,7 @@ def added(project: Project, result: Segmentation, files: tuple[File, ...]) -> Pr
     return project.under(result.model).changed(
         sources=(*(file for file in project.sources if file not in replaced), *new),
         additions=(*project.additions, addition),
+        choices=replace(project.choices, overlap=project.choices.overlap or "once"),
         as_of=None,
         since=None,
         previous=(),
@@ -61,7 +68,24 @@ def report(before: Run, after: Run) -> str:
     if before.project.as_of is None:
         newcomers = int((~new.table["customer_id"].isin(old.table["customer_id"])).sum())
         said += f". It brings {count(newcomers, 'new customer')}"
-    return f"{said}. This can be undone under Shops."
+    return " ".join([f"{said}.", *doubts(old, new)])
+
+
+def doubts(old: Customers, new: Customers) -> Iterator[str]:
+    """Signs that a month was skipped, or that the export is another shop's. Either would make many seem to leave."""
+    if not (new.orders and old.last_day and new.last_day):
+        return
+    progress.step("Checking the export", 0.9)
+    later, earlier = new.orders.between_sql(old.last_day, new.last_day), new.orders.between_sql(None, old.last_day)
+    first, longest = new.orders.database.row(
+        f"""SELECT (SELECT min(day) FROM ({later})), max(gap)
+        FROM (SELECT day - lag(day) OVER (ORDER BY day) AS gap FROM ({earlier}) GROUP BY day)"""
+    )
+    buyers = new.orders.frame(f"SELECT DISTINCT customer FROM ({later})")["customer"]
+    if first and (first - old.last_day).days > max(_QUIET_DAYS, 1.5 * (longest or 0)):
+        yield f"There is no order between {day(old.last_day)} and {day(first)}. If an export is missing, add it too."
+    if len(buyers) >= _MANY_BUYERS and not old.choices.where and not buyers.isin(old.table["customer_id"]).any():
+        yield "None of its customers has ordered before. Check that it is this shop's, with the same kind of ids."
 
 
 def undone(project: Project) -> Project:

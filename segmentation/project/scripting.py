@@ -71,7 +71,10 @@ def run(
         LOG.warning("%s is already in this project, so nothing was added.", quoted(title_of(files)))
     project = project.changed(choices=with_answers(project.choices, given), as_of=day or project.as_of, **asked)
     done = running.run(project, before)
-    return result_of(running.run(adding.compared(before.result, done), done) if new else done)
+    if new:
+        done = running.run(adding.compared(before.result, done), done)
+        LOG.warning(adding.report(before, done))
+    return result_of(done)
 
 
 def check_horizon_of(model: Model, horizon: int | None) -> None:

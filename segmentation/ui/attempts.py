@@ -101,7 +101,7 @@ class Attempts:
             done = run(carrying.handed_on(before, done), done)
             if len(done.project.additions) > len(before.project.additions):
                 done = run(adding.compared(before.result, done), done)
-                outcome = outcome.saying(Notice(adding.report(before, done)))
+                outcome = outcome.saying(Notice(f"{adding.report(before, done)} This can be undone under Shops."))
         return replace(outcome, run=done)
 
     def _try(self, project: Project) -> SegmentationError | None:

@@ -65,6 +65,22 @@ def test_an_added_export_counts_no_order_twice_and_can_be_undone(server, kept, e
     assert [path.name for path in again.shop.folder.glob("files/*/*")] == ["spring.csv"]
 
 
+def test_an_export_with_no_order_ids_is_added_without_a_question(server, orders, tmp_path):
+    orders[:90].drop(columns="order_id").to_csv(tmp_path / "first.csv", index=False)
+    orders[70:].drop(columns="order_id").to_csv(tmp_path / "next.csv", index=False)
+    tab = server().tab().open(tmp_path / "first.csv").add_export(tmp_path / "next.csv")
+    assert tab.result.customers["monetary"].sum() == orders["amount"].astype(float).sum()
+
+
+def test_a_skipped_month_and_strangers_are_pointed_out(kept, export, orders, tmp_path):
+    assert "If an export is missing" in kept.add_export(export("late.csv", "2025-08-10")).message
+    assert "missing" not in kept.undo_addition().add_export(export("next.csv", "2025-07-01")).message
+    strangers = "z" + orders["order_id"]
+    others = orders.assign(customer_id=strangers, order_id=strangers, email=strangers + "@example.com")
+    others[others["order_date"] > "2025-07"].to_csv(tmp_path / "other.csv", index=False)
+    assert "None of its customers" in kept.undo_addition().add_export(tmp_path / "other.csv").message
+
+
 def test_who_moved_is_told_from_what_was_on_screen_though_the_export_changes_the_past(kept, orders, tmp_path):
     before = kept.customers
     late = orders[orders["order_date"] > "2025-06-30"].copy()

@@ -32,6 +32,8 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
     Path("data").mkdir()
     for copy in ("orders.csv", "data/sample_orders.csv"):
         shutil.copy(SAMPLE_ORDERS, copy)
+    header, *rows = SAMPLE_ORDERS.read_text(encoding="utf-8").splitlines(keepends=True)
+    Path("december.csv").write_text("".join([header, *(row for row in rows if ",2025-12-" in row)]), encoding="utf-8")
     for kind, code in examples(page):
         if kind == "python":
             exec(code, {})

@@ -4,6 +4,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
 from segmentation.analyses.moves import past_segments
 from segmentation.common import progress
 from segmentation.common.formatting import count, day, quoted
@@ -66,7 +70,7 @@ def report(before: Run, after: Run) -> str:
     if new.from_orders and new.last_day and old.last_day and new.last_day <= old.last_day:
         said += f", with no order after {day(old.last_day)}"
     if before.project.as_of is None:
-        newcomers = int((~new.table["customer_id"].isin(old.table["customer_id"])).sum())
+        newcomers = len(new.table) - _known(new.table["customer_id"], old)
         said += f". It brings {count(newcomers, 'new customer')}"
     return " ".join([f"{said}.", *doubts(old, new)])
 
@@ -84,8 +88,12 @@ def doubts(old: Customers, new: Customers) -> Iterator[str]:
     buyers = new.orders.frame(f"SELECT DISTINCT customer FROM ({later})")["customer"]
     if first and (first - old.last_day).days > max(_QUIET_DAYS, 1.5 * (longest or 0)):
         yield f"There is no order between {day(old.last_day)} and {day(first)}. If an export is missing, add it too."
-    if len(buyers) >= _MANY_BUYERS and not old.choices.where and not buyers.isin(old.table["customer_id"]).any():
+    if len(buyers) >= _MANY_BUYERS and not old.choices.where and not _known(buyers, old):
         yield "None of its customers has ordered before. Check that it is this shop's, with the same kind of ids."
+
+
+def _known(ids: pd.Series, among: Customers) -> int:
+    return int(pc.is_in(pa.array(ids), pa.array(among.table["customer_id"])).true_count)
 
 
 def undone(project: Project) -> Project:

@@ -50,6 +50,11 @@ class Shop:
         return self._text("scope")
 
     @property
+    def kept_by(self) -> str:
+        """The browser whose remembered choices it began with, so that they go when it does."""
+        return self._text("kept-by")
+
+    @property
     def used(self) -> float:
         with suppress(OSError):
             return (self.folder / "name").stat().st_mtime
@@ -119,9 +124,9 @@ class Shops:
             raise SegmentationError(DELETED)
         return shop
 
-    def new(self, name: str) -> "Keeper":
+    def new(self, name: str, owner: str) -> "Keeper":
         """Nothing is stored until its first project is saved."""
-        return Keeper(Shop(self.folder / secrets.token_hex(8)), new_name=self._unused(name[: MAX_NAME - 4]))
+        return Keeper(Shop(self.folder / secrets.token_hex(8)), self._unused(name[: MAX_NAME - 4]), owner)
 
     def _unused(self, name: str) -> str:
         taken = {shop.name for shop in self.all()}
@@ -141,10 +146,10 @@ class Shops:
 class Keeper:
     """One tab's hold on a kept shop. Every change is made, and saved, inside `changing`."""
 
-    def __init__(self, shop: Shop, new_name: str | None = None) -> None:
+    def __init__(self, shop: Shop, new_name: str | None = None, owner: str = "") -> None:
         self.shop, self.cache = shop, Cache(shop.folder / "cache")
         self.is_new = new_name is not None
-        self._new_name = new_name or ""
+        self._new_name, self._owner = new_name or "", owner
         self._base: Project | None = None
         """The project as this tab last saw it on disk."""
         self._theirs: Project | None = None
@@ -201,6 +206,7 @@ class Keeper:
                     file.copy_to(out)
         if self.is_new:
             self.shop.rename(self._new_name)
+            disk.write(self.shop.folder / "kept-by", self._owner.encode())
         run.store(self.cache)
 
     def save(self, run: Run) -> None:

@@ -83,11 +83,10 @@ def _state(workspace: Workspace) -> dict[str, Any]:
             return state | {"updates": updates}
         project = shown.project
         badges = [html.Span("Sample: invented data", className="badge sample")] if project.is_sample else []
-        badges += [html.Span("Kept", className="badge")] if shop else []
         updates += [
             ("file-name", {"children": shop.name if shop else project.title}),
             ("badges", {"children": [*badges, *changes.badges(workspace)]}),
-            ("scope", {"children": wording.scope(shown.result.data)}),
+            ("scope", {"children": "Kept · " * bool(shop) + wording.scope(shown.result.data)}),
             *rail.updates(shown),
             *filter_bar.updates(workspace),
         ]

@@ -87,7 +87,7 @@ def _row(shop: Shop, is_open: bool) -> html.Div:
     name = ui.control(dmc.TextInput, f"shop-name:{shop.id}", shop.name, **props)
     opener = ui.button("Open", "open-shop", shop.id, **_CLOSES, **ui.labelled(f"Open {shop.name}"))
     confirmation = [
-        html.Summary("Delete", className="button", **ui.labelled(f"Delete {shop.name}")),
+        html.Summary([html.Span("Delete"), html.Span("Keep it")], className="button", title=shop.name),
         html.P("Its data, names and campaigns go for good."),
         ui.button("Delete for good", "delete-shop", shop.id, "danger"),
     ]

@@ -147,7 +147,7 @@ class Workspace(Screen):
         if not self.shops:
             raise SegmentationError(NOT_YOURS)
         if not self.shop and not any(isinstance(request.home, Keeper) for request in self._line):
-            keeper = self.shops.new(self.on_screen().project.sources[0].path.name.partition(".")[0])
+            keeper = self.shops.new(self.on_screen().project.sources[0].path.name.partition(".")[0], self.owner)
             said = Notice("This shop is kept on this computer, and every change is now saved. Rename it under Shops.")
             self.submit(Request("other", lambda to: to.change(self.on_screen().project, []).saying(said), keeper))
 

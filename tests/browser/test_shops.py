@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pandas as pd
 from selenium.webdriver.common.keys import Keys
 
@@ -17,7 +19,7 @@ def test_a_shop_is_kept_added_to_passed_on_and_deleted(page, tmp_path):
     assert page.settle().names[0] == "Stars"
 
     page.upload(tmp_path / "december.csv", to="add")
-    assert "since 30 Nov 2025" in page.text("#moves")
+    assert "since 30 Nov 2025" in page.text("#changes-section")
     assert page.js("return scope.scrollWidth <= scope.clientWidth && scope.innerText").endswith("31 Dec 2025")
     page.driver.refresh()
     assert page.settle().text("[role=tab][aria-selected=true]") == "Changes"
@@ -41,15 +43,18 @@ def test_a_shop_is_kept_added_to_passed_on_and_deleted(page, tmp_path):
 
 
 def test_downloads_run_side_by_side_and_an_outage_is_said_until_it_ends(page):
-    folder = page.download("Save model").parent
-    page.js("""for (const kind of ["customers", "project"]) {
-        const button = document.body.appendChild(document.createElement("button"));
-        Object.assign(button.dataset, {download: kind, options: "{}"});
-        button.click();
-    }""")
-    page.until(lambda: {".csv", ".shop"} <= {file.suffix for file in folder.iterdir()})
+    folder = Path(page.duo.download_path)
+    page.driver.execute_cdp_cmd("Browser.setDownloadBehavior", {"behavior": "allow", "downloadPath": str(folder)})
+    page.js(
+        "const real = fetch; window.fetch = (...a) => new Promise(go => setTimeout(go, 900)).then(() => real(...a))"
+    )
+    page.shown("Save model").click()
+    page.find(".card .save").click()
+    page.until(lambda: {".csv", ".json"} <= {file.suffix for file in folder.iterdir()})
 
-    page.js("const real = fetch; window.fetch = () => (window.fetch = real) && Promise.reject(new TypeError())")
+    page.settle().js(
+        "const real = fetch; window.fetch = () => (window.fetch = real) && Promise.reject(new TypeError())"
+    )
     page.shown("Save model").click()
     page.until(lambda: "broke off" in page.text("#message"))
     page.until(lambda: "The server is back" in page.text("#message"))

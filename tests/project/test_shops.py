@@ -31,11 +31,12 @@ def test_no_customer_is_stored_until_the_shop_is_kept_and_none_after_it_is_delet
     if os.name == "posix":
         assert {stat.S_IMODE(path.stat().st_mode) & 0o077 for path in home.rglob("*")} == {0}
 
-    running_server.shops.all()[0].delete()
+    elsewhere = server()
+    elsewhere.delete(tab.shop, elsewhere.tab(owner="b" * 32).workspace)
     assert other.catch_up().shown is None
     assert other.message == DELETED
     assert tab.change(k=5).message == DELETED
-    assert not list((home / "shops").iterdir())
+    assert contents(home) == b""
 
 
 def test_a_restart_opens_the_last_shop_as_it_was_left(server, kept, export):
@@ -77,7 +78,7 @@ def test_a_skipped_month_and_strangers_are_pointed_out(kept, export, orders, tmp
     assert "missing" not in kept.undo_addition().add_export(export("next.csv", "2025-07-01")).message
     strangers = "z" + orders["order_id"]
     others = orders.assign(customer_id=strangers, order_id=strangers, email=strangers + "@example.com")
-    others[others["order_date"] > "2025-07"].to_csv(tmp_path / "other.csv", index=False)
+    others.assign(order_date="2025-07-02")[:40].to_csv(tmp_path / "other.csv", index=False)
     assert "None of its customers" in kept.undo_addition().add_export(tmp_path / "other.csv").message
 
 

@@ -6,6 +6,7 @@ import time
 import weakref
 from collections.abc import Sequence
 from functools import partial
+from itertools import product
 
 from segmentation.common.resources import SAMPLE_ORDERS
 from segmentation.errors import SegmentationError
@@ -67,10 +68,10 @@ class Sessions:
 
     def delete(self, shop: Shop, asking: Workspace) -> None:
         """Delete a kept shop, and whatever the tabs that show it hold of it."""
-        digests = shop.digests()
+        digests, owners = shop.digests(), {asking.owner, shop.kept_by}
         shop.delete()
-        for exports in range(1, len(digests) + 1):  # what was chosen before it was kept
-            Memory(asking.owner).forget(digests[:exports])
+        for owner, exports in product(owners, range(1, len(digests) + 1)):  # what was chosen before it was kept
+            Memory(owner).forget(digests[:exports])
         for workspace in list(self._open.values()):
             if workspace.shop == shop and workspace is not asking:
                 Job(partial(workspace.close, DELETED))  # it may be waiting for the lock of the tab that asks

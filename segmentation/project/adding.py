@@ -93,7 +93,8 @@ def doubts(old: Customers, new: Customers) -> Iterator[str]:
 
 
 def _known(ids: pd.Series, among: Customers) -> int:
-    return int(pc.is_in(pa.array(ids), pa.array(among.table["customer_id"])).true_count)
+    found = pc.is_in(pa.array(ids), pa.array(among.table["customer_id"]))
+    return int(pc.sum(found, min_count=0).as_py())
 
 
 def undone(project: Project) -> Project:

@@ -46,14 +46,14 @@ def test_downloads_run_side_by_side_and_an_outage_is_said_until_it_ends(page):
     folder = Path(page.duo.download_path)
     page.driver.execute_cdp_cmd("Browser.setDownloadBehavior", {"behavior": "allow", "downloadPath": str(folder)})
     page.js(
-        "const real = fetch; window.fetch = (...a) => new Promise(go => setTimeout(go, 900)).then(() => real(...a))"
+        "const f = fetch; window.fetch = (...a) => new Promise(go => setTimeout(go, 900)).then(() => f(...a))"
     )
     page.shown("Save model").click()
     page.find(".card .save").click()
     page.until(lambda: {".csv", ".json"} <= {file.suffix for file in folder.iterdir()})
 
     page.settle().js(
-        "const real = fetch; window.fetch = () => (window.fetch = real) && Promise.reject(new TypeError())"
+        "const f = fetch; window.fetch = () => (window.fetch = f) && Promise.reject(new TypeError())"
     )
     page.shown("Save model").click()
     page.until(lambda: "broke off" in page.text("#message"))

@@ -28,6 +28,7 @@ from segmentation.intake.doubts import Checks
 from segmentation.intake.files.text_table import TextTable
 from segmentation.intake.loading import load_lines
 from segmentation.intake.notes import order_notes
+from segmentation.intake.roles.figures import numeric_columns
 from segmentation.intake.roles.vendors import vendor_of
 from segmentation.intake.values.cells import ParsedCells
 from segmentation.shop import filters
@@ -57,6 +58,8 @@ class History:
     broken: list[str]
     notes: tuple[str, ...]
     overlap: overlaps.Overlap
+    numbers: dict[str, str]
+    """The same as `carried`, for the numbers of a joined list of customers."""
     accepted: tuple[Doubt, ...] = ()
 
     @cached_property
@@ -78,6 +81,7 @@ class History:
             ("repeated" if choices.amount_is else "once") if by_order else "line",
             choices.cost_is and ("order" if choices.cost_is == "order" else stated),
             where=choices.where,
+            numbers=self.numbers,
         )
 
     @property
@@ -96,7 +100,7 @@ class History:
         features = order_features(self.choices.columns)
         return Customers(
             table.drop(columns=[feature for feature in ORDER_FEATURES if feature not in features]),
-            (*features, PROFIT) if self.orders.has_profit else features,
+            (*features, *[PROFIT] * self.orders.has_profit, *self.numbers),
             tuple(title for title in self.orders.categories if title in self._own),
             receipt_of(self.database, self._reason_sql(as_of, lookback), self.broken),
             self.choices,
@@ -154,7 +158,10 @@ def read_history(text: TextTable, choices: Choices) -> tuple[History, Checks]:
     roles = choices.columns
     headers = [header for role, group in roles.items() if role != "date" for header in group]
     dated = list(dict.fromkeys([roles["date"][0], *row_filters.headers(choices.where, "date")]))
-    cells = ParsedCells(text, choices, [*headers, *row_filters.headers(choices.where)], dated)
+    numeric = (
+        [header for header in numeric_columns(text, roles) if header in text.per_customer] if text.per_customer else []
+    )
+    cells = ParsedCells(text, choices, [*headers, *numeric, *row_filters.headers(choices.where)], dated)
     database = cells.database
     kinds = statuses.judge_statuses(database, cells, choices, partial(vendor_of, text), "NOT labelled_total")
     choices = replace(choices, skip_status=kinds.skipped, zero_is=choices.zero_is or _what_zero_is(cells))
@@ -166,6 +173,8 @@ def read_history(text: TextTable, choices: Choices) -> tuple[History, Checks]:
     carried |= {title: cells.text(header) for header, title in contacts.column_names(roles.get("category", ())).items()}
     titles = {title: f"carried_{i}" for i, title in enumerate(carried)}
     more = dict(zip(titles.values(), carried.values(), strict=True)) | kinds.columns(cells)
+    numbers = {title: f"number_{i}" for i, title in enumerate(contacts.column_names(numeric).values())}
+    more |= {cell: cells.number(header, "DOUBLE") for header, cell in zip(numeric, numbers.values(), strict=True)}
     columns, written_currency = load_lines(cells, choices, more)
     choices = replace(choices, date_order=cells.choices.date_order, decimal=cells.choices.decimal)
 
@@ -186,7 +195,18 @@ def read_history(text: TextTable, choices: Choices) -> tuple[History, Checks]:
         receipt_of(database, "reason", cells.broken)  # raises, with the reasons
     notes = (*overlap.notes, *cells.notes, *order_notes(choices, order_ids, columns))
     history = History(
-        text, database, choices, order_ids, days[0].day, days[-1].day, kinds.rows, titles, cells.broken, notes, overlap
+        text,
+        database,
+        choices,
+        order_ids,
+        days[0].day,
+        days[-1].day,
+        kinds.rows,
+        titles,
+        cells.broken,
+        notes,
+        overlap,
+        numbers,
     )
     sample = f"hash(line) % {every} = 0" if every > 1 else "TRUE"
     return history, [
@@ -243,6 +263,7 @@ def _settle_money(
     signs_only = "currency" not in roles and "file" not in columns
     choices = replace(choices, currency=settle_currency(totals, choices, signs_only))
     if order_ids == "shared" and "amount" in roles and not choices.amount_is:
-        choices = choices.answered("amount_is", amounts.what_amount_is(database, choices, "weight" in columns))
+        own = "line" if roles["amount"][0] in text.per_row else None
+        choices = choices.answered("amount_is", own or amounts.what_amount_is(database, choices, "weight" in columns))
     cost_is = profit.what_cost_is(database.rows, columns, choices)
     return choices.answered("cost_is", cost_is and (choices.cost_is or cost_is))

@@ -44,8 +44,9 @@ def understand(text: TextTable, choices: Choices, answers: Choices | None = None
         preview = preview_of(text, choices, None if doubts.guessed else source)
         raise Question(*map(preview.with_effect, doubts.open.values()), preview=preview)
     accepted = tuple(doubts.accepted.values())
-    notes = (*reading_notes(source.choices, accepted), *absent, *source.notes)
-    return replace(source, choices=source.choices.given(settings), accepted=accepted, notes=notes)
+    notes = (*reading_notes(source.choices, accepted), *(match.sentence for match in text.matches))
+    source = replace(source, notes=(*notes, *absent, *source.notes), broken=[*text.broken, *source.broken])
+    return replace(source, choices=source.choices.given(settings), accepted=accepted)
 
 
 def _read(text: TextTable, choices: Choices) -> tuple[History | CustomerTable, Checks]:

@@ -7,7 +7,7 @@ from typing import Literal
 
 import pandas as pd
 
-from segmentation.common.database import Database, literal
+from segmentation.common.database import Database, literal, name
 from segmentation.shop.filters import Filters, keeping_sql
 from segmentation.shop.rfm import OrderIds, rfm_sql
 
@@ -35,6 +35,8 @@ class Orders:
     """Whether lines state their profit or their cost, or only the whole order does."""
     where: Filters = ()
     table: str = "marked"
+    numbers: dict[str, str] = field(default_factory=dict)
+    """What a joined list of customers says of each, such as their age, and its column."""
 
     @property
     def details(self) -> dict[str, str]:
@@ -47,6 +49,11 @@ class Orders:
     def customers_sql(self, as_of: date, lookback: int | None = None) -> str:
         """Each customer's figures, seeing only the orders up to a day. Filters go by the figures of that day."""
         everyone = rfm_sql(self.order_ids, literal(as_of), lookback, self.table, profit=self.has_profit)
+        if self.numbers:
+            numbers = ", ".join(f"max({cell}) AS {name(title)}" for title, cell in self.numbers.items())
+            everyone = f"""SELECT * FROM ({everyone}) LEFT JOIN (
+                SELECT customer AS customer_id, {numbers} FROM {self.table} WHERE reason IS NULL GROUP BY 1
+            ) USING (customer_id)"""
         return keeping_sql(everyone, self.where, literal(as_of))
 
     def between_sql(self, after: date | None, until: date) -> str:
@@ -78,6 +85,7 @@ class Orders:
         """
         shared, summed = self.order_ids == "shared", self.order_ids != "unique"
         sums = [f"sum({c}) AS {c}" if summed else c for c in ("net", *["profit"] * self.has_profit)]
+        sums += [f"max({c}) AS {c}" if summed else c for c in self.numbers.values()]
         self.database.run(
             f"""CREATE TABLE IF NOT EXISTS condensed AS
             SELECT hash(customer) AS customer, day, {f"hash({_ORDER_KEYS['shared']})" if shared else "0"} AS order_id,

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from segmentation.common import formatting, progress
-from segmentation.common.database import literal
+from segmentation.common.database import literal, name
 from segmentation.common.formatting import quoted
 from segmentation.errors import SegmentationError
 from segmentation.forecast.formulas import beside_sql, habits_sql
@@ -144,7 +144,9 @@ def sizes_by_month(result: Segmentation, months: int = 12) -> pd.DataFrame:
 
 
 def _sizes(history: Orders, model: Model, query: str) -> list[int]:
-    table = history.frame(f"SELECT {', '.join(model.features)} FROM ({query}) WHERE {RECENCY} NOTNULL").dropna()
+    table = history.frame(
+        f"SELECT {', '.join(map(name, model.features))} FROM ({query}) WHERE {RECENCY} NOTNULL"
+    ).dropna()
     return np.bincount(model.assign(table), minlength=len(model.segments)).tolist()
 
 

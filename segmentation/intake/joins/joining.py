@@ -14,6 +14,7 @@ from segmentation.intake.joins.plan import BELOW, Join
 from segmentation.intake.joins.tables import Table
 from segmentation.intake.roles.headings import in_cents, names
 from segmentation.shop.choices import ROLES
+from segmentation.shop.features import PROFIT
 from segmentation.shop.vocabulary import NO, YES, squash
 
 _PREFIXES = {"lines": "Line", "payments": "Payment", "refunds": "Refund", "products": "Product", "orders": "Order"}
@@ -183,7 +184,9 @@ class Joiner:
         prefix = _PREFIXES.get(join.kind, "Customer")
         if roles == ("refund",) and not names("refund", header):
             header = "Refunded amount" + " in cents" * in_cents(header)
-        elif twin or (is_bare(header) and join.kind != "figures"):
+        elif (
+            twin or (join.kind != "figures" and is_bare(header)) or (join.kind, squash(header)) == ("customers", PROFIT)
+        ):
             header = f"{'Product' if names('name', header) and join.kind == 'lines' else prefix} {header}"
         columns.append(_Column(header, cell, all(p.numeric for p in table.text.parts), roles, join.kind))
 

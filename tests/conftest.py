@@ -33,6 +33,7 @@ def read_csv():
     return lambda path: pd.read_csv(path, dtype=str, keep_default_na=False, encoding="utf-8-sig")
 
 
+@pytest.hookimpl(optionalhook=True)
 def pytest_setup_options():
     import os
     import shutil

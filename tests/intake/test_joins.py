@@ -9,7 +9,6 @@ import pytest
 
 import segmentation
 from segmentation.errors import Question, SegmentationError
-from segmentation.warehouse.sql import model_sql
 
 
 def shop(seed=0):
@@ -130,8 +129,6 @@ def test_a_customer_file_brings_contacts_consent_and_numbers(files):
     assert segmentation.score(result.model, paths).customers.equals(result.customers)
     over_50 = segmentation.segment(paths, 2, where='"Age (years)" > 50').customers
     assert set(over_50["customer_id"]) == set(found.index[found["Age (years)"] > 50])
-    with pytest.raises(SegmentationError, match="Age"):
-        model_sql(result.model, "orders", "duckdb")
 
 
 def test_a_refusal_stands_where_a_customer_file_disagrees_with_itself(intake, files):

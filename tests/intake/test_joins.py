@@ -100,9 +100,8 @@ def test_nested_lines_are_joined_too(intake):
 
 def test_the_receipt_gives_the_matches(intake, files):
     notes = intake.source(files(SHOPS["customers"])).notes
-    idle = 30 - len(RIGHT)
-    said = f"120 of 120 rows of “orders.csv” found a match in “customers.csv” by “customer_id”. {idle} rows there have none."
-    assert said in notes
+    said = "120 of 120 rows of “orders.csv” found a match in “customers.csv” by “customer_id”."
+    assert f"{said} {30 - len(RIGHT)} rows there have none." in notes
 
 
 def test_lines_that_find_no_price_are_asked_about(intake, files):

@@ -44,6 +44,17 @@ BY_CUSTOMER = [
     }
     for customer in RIGHT
 ]
+CHARGES = [
+    {"id": f"ch_{o['order_id']}", "object": "charge", "customer": o["customer_id"], "currency": "usd"}
+    | {"created": int(pd.Timestamp(o["order_date"]).timestamp()), "status": "succeeded"}
+    | {"amount": int(100 * o["amount"]) + 250, "amount_captured": int(100 * o["amount"]) + 250, "amount_refunded": 250}
+    for o in FLAT
+]
+SQUARE = [
+    {"order_id": o["order_id"], "customer_id": o["customer_id"], "created_at": o["order_date"]}
+    | {key: {"amount": int(100 * o["amount"]), "currency": "USD"} for key in ("amount_money", "total_money")}
+    for o in FLAT
+]
 FRAME = pd.DataFrame(FLAT).astype({"customer_id": str})
 FILES = {
     "a list": json.dumps(FLAT),
@@ -56,6 +67,12 @@ FILES = {
     "by id": json.dumps({f"o{order['order_id']}": order for order in FLAT}),
     "priced items": json.dumps({"orders": NESTED}),
     "totals and items": json.dumps({"orders": WITH_TOTALS}),
+    "MongoDB": "\n".join(
+        json.dumps(o | {"order_date": {"$date": o["order_date"]}, "amount": {"$numberDecimal": str(o["amount"])}})
+        for o in FLAT
+    ),
+    "Stripe, in cents": json.dumps({"object": "list", "data": CHARGES}),
+    "Square, in cents": json.dumps({"payments": SQUARE}),
     "orders under customers": json.dumps({"customers": BY_CUSTOMER}),
     **{f"pandas {orient}": FRAME.to_json(orient=orient) for orient in ("columns", "index", "split", "table")},
 }

@@ -5,7 +5,7 @@ import re
 import secrets
 import zlib
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -16,6 +16,7 @@ from segmentation.common.formatting import quoted
 from segmentation.errors import SegmentationError
 from segmentation.intake.files import layout
 from segmentation.intake.files.text_table import EXPORT_AGAIN, NESTING, Part
+from segmentation.intake.roles.vendors import vendor_of
 
 MAX_DOCUMENT_CHARACTERS = 250 * 10**6
 """One document is parsed whole, which takes about ten times its size in memory. JSON Lines has no such limit."""
@@ -136,7 +137,9 @@ class _Table:
         cells = pa.concat_tables(self.batches, promote_options="default").select(list(self.headers))
         headers = layout.unique_names(list(self.headers))
         cells = cells.rename_columns([f"c{i}" for i in range(len(headers))])
-        return Part(name, headers, cells, nested=".".join(filter(None, path)))
+        part = Part(name, headers, cells, nested=".".join(filter(None, path)))
+        plainer = vendor.in_json if (vendor := vendor_of(part)) else {}
+        return replace(part, headers=layout.unique_names([plainer.get(header, header) for header in headers]))
 
 
 class _Tables:
@@ -161,6 +164,8 @@ class _Tables:
 
 def _flatten(record: Record, prefix: str, row: dict[str, str], lists: dict[str, list[Record]]) -> None:
     for key, value in record.items():
+        while isinstance(value, dict) and len(value) == 1 and next(iter(value)).startswith("$"):
+            [value] = value.values()  # MongoDB wraps a value in its type, as in {"$date": ...}
         if isinstance(value, str):
             row[prefix + key] = value
         elif isinstance(value, dict):

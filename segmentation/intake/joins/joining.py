@@ -182,11 +182,12 @@ class Joiner:
             columns[columns.index(twin)] = replace(twin, sql=f"COALESCE({cell}, {twin.sql})")
             return
         prefix = _PREFIXES.get(join.kind, "Customer")
+        is_lifetime_profit = join.kind == "customers" and squash(header) == PROFIT
         if roles == ("refund",) and not names("refund", header):
             header = "Refunded amount" + " in cents" * in_cents(header)
-        elif (
-            twin or (join.kind != "figures" and is_bare(header)) or (join.kind, squash(header)) == ("customers", PROFIT)
-        ):
+        elif join.kind in ("lines", "products") and squash(header) == "title":
+            header = f"Product {header}"
+        elif twin or (join.kind != "figures" and is_bare(header)) or is_lifetime_profit:
             header = f"{'Product' if names('name', header) and join.kind == 'lines' else prefix} {header}"
         columns.append(_Column(header, cell, all(p.numeric for p in table.text.parts), roles, join.kind))
 

@@ -72,7 +72,8 @@ def _looked_up(link: Link, beside: Kind, main: Table) -> Kind | None:
     if beside == "figures":
         return "figures" if link.child.is_distinct(link.column) and not table.lists_events else None
     if beside == "orders" and (table.lists_people or link.role("customer")):
-        return None if table.lists_events and table.named("order") else "customers"
+        is_ledger = table.called == "payments" or (table.lists_events and table.named("order"))
+        return None if is_ledger else "customers"
     if beside == "customers":  # such as their addresses, or their consent
         return "customers" if table.named(*CONTACT_ROLES) and not table.lists_events else None
     if table.called == "products" or link.role("product"):

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cache
 
-from segmentation.intake.files.text_table import TextTable
+from segmentation.intake.files.text_table import Part, TextTable
 from segmentation.intake.roles.finder import Finder
 from segmentation.intake.roles.headings import data_file
 from segmentation.shop.vocabulary import squash
@@ -20,6 +20,7 @@ class Vendor:
     roles: dict[str, list[str]] = field(default_factory=dict)
     no_sale: list[str] = field(default_factory=list)
     sale: list[str] = field(default_factory=list)
+    in_json: dict[str, str] = field(default_factory=dict)
     refusal: str | None = None
 
     def give_roles(self, finder: Finder) -> None:
@@ -38,7 +39,7 @@ def _vendors() -> list[Vendor]:
     return [Vendor(name, **facts) for name, facts in data_file("words/vendors.toml").items()]
 
 
-def vendor_of(text: TextTable, statuses: Iterable[str] = ()) -> Vendor | None:
+def vendor_of(text: TextTable | Part, statuses: Iterable[str] = ()) -> Vendor | None:
     """The vendor that a table's headers point to, or else its statuses."""
     headers, seen = set(map(squash, text.headers)), set(statuses)
     by_headers = (each for each in _vendors() if any(set(map(squash, mark)) <= headers for mark in each.headers))

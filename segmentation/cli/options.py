@@ -116,5 +116,9 @@ exports = _options(
     click.option("--by", metavar="COLUMN", help="What makes a customer one of the best. Default: monetary."),
     click.option("--campaign", metavar="NAME", help="Each name draws its own holdout. Default: from the as-of date."),
     click.option("--phone-country", metavar="CODE", help="For phone numbers that have no country, such as US."),
+    click.option("--title", metavar="TEXT", help="The title of the report and the slides."),
+    click.option("--logo", metavar="PICTURE", help="Their logo: a PNG, JPEG, GIF or WebP file."),
+    click.option("--accent", metavar="#RRGGBB", help="Their accent colour."),
+    click.option("--leave-out", metavar="A,B", callback=names, help="Sections to leave out of them, such as method."),
 )  # fmt: skip
 table = click.option("--table", required=True, metavar="[SCHEMA.]TABLE", help="The table of orders or customers.")

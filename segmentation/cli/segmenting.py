@@ -89,11 +89,13 @@ def _write_placed(
 
 def _writer(given: dict[str, Any]) -> Callable[..., None]:
     """Take the options about output, check them before any work is done, and return what writes it."""
-    from segmentation.exports import console, saving
+    from segmentation.exports import console, saving, story
     from segmentation.project import archive, campaigning
 
     project_file, output = given.pop("save_project"), _take(given, saving.save)
     saving.check_exports(output["export"])
+    look = _take(dict(output), story.with_keywords)
+    story.with_keywords(story.StoryChoices(), **look)
     if project_file:
         archive.check_target(project_file)
     load_sklearn_meanwhile()
@@ -102,6 +104,7 @@ def _writer(given: dict[str, Any]) -> Callable[..., None]:
         click.echo(console.report(result, saving.save(result, **output, **found), said))
         if project_file:
             project = campaigning.with_keywords(result.project, **_take(output, campaigning.with_keywords))
+            project = project.model_copy(update={"story": story.with_keywords(project.story, **look)})
             segmentation.save_project(replace(result, project=project), project_file)
             click.echo(f"Saved the project as {project_file}. {archive.HOLDS_DATA}")
 

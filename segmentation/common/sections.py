@@ -181,6 +181,8 @@ class Action:
     group: Any = None
     urgency: int = 0
     """0 for a segment's standing advice, 1 for a chance that the figures show, 2 for money that is slipping away."""
+    why: str = ""
+    """The evidence, in a sentence."""
 
 
 @dataclass(frozen=True)

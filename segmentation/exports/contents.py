@@ -55,9 +55,9 @@ ANALYSES = [
     # How the business is doing
     Analysis("business", "How is the business doing?", lambda found: business.section(found.result), tab="retention"),
     # Who the customers are
-    Analysis("shares", "Who the customers are", lambda found: profiles.shares(found.result)),
-    Analysis("picture", "The picture of the segments", lambda found: profiles.picture(found.result)),
-    Analysis("advice", "What each segment needs", lambda found: profiles.advice(found.result)),
+    Analysis("shares", "Who are the customers?", lambda found: profiles.shares(found.result)),
+    Analysis("picture", "How do the segments differ?", lambda found: profiles.picture(found.result)),
+    Analysis("advice", "What does each segment need?", lambda found: profiles.advice(found.result)),
     # What they buy
     Analysis("products", "What do they buy?", lambda found: products.section(found.result), has_files=True),
     Analysis(
@@ -86,7 +86,6 @@ ANALYSES = [
         tab="forecast",
         in_summary=lambda found: found.result.lists_forecast,
     ),
-    Analysis("trust", "Can the forecast be trusted?", lambda found: trust.section(found.result), tab="forecast"),
     # What the last campaign earned
     Analysis(
         "campaigns",
@@ -95,7 +94,14 @@ ANALYSES = [
         in_summary=lambda found: found.campaigns,
     ),
     # The appendix
-    Analysis("choice", "Why this many segments", lambda found: diagnostics.section(found.result), appendix=True),
+    Analysis(
+        "trust",
+        "Can the forecast be trusted?",
+        lambda found: trust.section(found.result),
+        tab="forecast",
+        appendix=True,
+    ),
+    Analysis("choice", "Why this many segments?", lambda found: diagnostics.section(found.result), appendix=True),
     Analysis(
         "backtest",
         "Do the segments predict who buys?",
@@ -120,8 +126,8 @@ ANALYSES = [
         has_files=True,
         in_workbook=False,
     ),
-    Analysis("data", "The data behind the figures", lambda found: sources.receipt(found.result), appendix=True),
-    Analysis("method", "The method", lambda found: sources.method(found.result), appendix=True),
+    Analysis("data", "What data was used?", lambda found: sources.receipt(found.result), appendix=True),
+    Analysis("method", "How were the segments found?", lambda found: sources.method(found.result), appendix=True),
 ]
 
 

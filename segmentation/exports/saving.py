@@ -106,6 +106,10 @@ def save(
     top: int | None = None,
     by: str | None = None,
     campaign: str | None = None,
+    title: str | None = None,
+    logo: str | PathLike[str] | None = None,
+    accent: str | None = None,
+    leave_out: Sequence[str] | None = None,
     **found: Any,
 ) -> list[Path]:
     """Write `customers.csv`, `model.json`, `summary.json` and each export into `out`. Returns the files.
@@ -113,6 +117,7 @@ def save(
     `holdout` is a percentage. `segments` names those that get a list. `phone_country` is for numbers that have none.
     `audiences` maps names to conditions, and gets lists in place of the segments. Each holds its `top` so many `by` a
     column. The `campaign`'s name decides who is held out.
+    The report and the slides take a `title`, a `logo` file, an `accent` colour, and the sections to `leave_out`.
     `found` takes the other fields of `Findings`: `backtest`, `changes`, `drift` and `campaigns`.
     """
     export, out = [export] if isinstance(export, str) else export, Path(out)
@@ -122,7 +127,8 @@ def save(
     )
     lists = campaigning.campaign_of(project, result, export)
     found.setdefault("campaigns", project.campaigns)
-    findings = Findings(result, campaign=lists, **found)
+    choices = story.with_keywords(project.story, title, logo, accent, leave_out)
+    findings = Findings(result, campaign=lists, story=choices, **found)
     with drafting(out) as draft:
         writers = [
             write_customers,

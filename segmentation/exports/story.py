@@ -1,21 +1,24 @@
 """The one story that the deck, the report and Present tell. Nothing in it names a customer, or the file."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from os import PathLike
 
 from segmentation.analyses.customers.facts import Facts
 from segmentation.analyses.overview import wording
 from segmentation.common import progress
-from segmentation.common.formatting import count, listed, money, quoted
+from segmentation.common.formatting import count, listed, money, percent, quoted
 from segmentation.common.sections import Action, KeyFigure, Section
-from segmentation.common.story_choices import THINGS_TO_DO, TITLE, StoryChoices
+from segmentation.common.story_choices import THINGS_TO_DO, TITLE, StoryChoices, read_logo
 from segmentation.errors import SegmentationError
 from segmentation.exports import contents
 from segmentation.exports.findings import Findings
 from segmentation.segments.fitting import Segmentation
 from segmentation.shop.conditions import any_of
 
-TO_DO, TO_DO_TITLE = "actions", "What to do next"
+TO_DO, TO_DO_TITLE = "actions", "What should we do next?"
+IN_SHORT = "In short"
 _HOW_MANY = ("", "One thing", "Two things", "Three things")
 
 
@@ -27,12 +30,24 @@ class Chapter:
 
 
 @dataclass(frozen=True)
+class Band:
+    """A segment's share of the customers, on the cover."""
+
+    name: str
+    colour: str
+    share: float
+
+    @property
+    def label(self) -> str:
+        return f"{self.name} {percent(self.share)}"
+
+
+@dataclass(frozen=True)
 class Story:
     choices: StoryChoices
     headline: str
     scope: str
-    bands: list[tuple[str, float]]
-    """Each segment's colour, and its share of the customers."""
+    bands: list[Band]
     chapters: list[Chapter]
     """In the chapter `TO_DO` alone, the section's actions are to be shown."""
     appendix: list[Chapter]
@@ -58,9 +73,19 @@ def titles() -> dict[str, str]:
     return main | {TO_DO: TO_DO_TITLE} | appendix
 
 
-def check(choices: StoryChoices) -> None:
-    if unknown := [quoted(name) for name in choices.leave_out if name not in titles()]:
+def with_keywords(
+    choices: StoryChoices,
+    title: str | None = None,
+    logo: str | PathLike[str] | None = None,
+    accent: str | None = None,
+    leave_out: str | Sequence[str] | None = None,
+) -> StoryChoices:
+    """With what the command line or Python gave in place of the project's own."""
+    leave_out = [leave_out] if isinstance(leave_out, str) else leave_out
+    if unknown := [quoted(name) for name in leave_out or () if name not in titles()]:
         raise SegmentationError(f"There is no section {listed(unknown, 'or')}. Pick from {', '.join(titles())}.")
+    given = {"title": title, "logo": logo and read_logo(logo), "accent": accent, "leave_out": leave_out}
+    return choices.changed(**{name: value for name, value in given.items() if value is not None})
 
 
 def tell(findings: Findings) -> Story:
@@ -76,7 +101,8 @@ def tell(findings: Findings) -> Story:
     suggestions.sort(key=lambda action: (-action.urgency, -(action.money or 0), -action.customers))
     if suggestions and TO_DO not in choices.leave_out:
         chapters.append(Chapter(TO_DO, TO_DO_TITLE, _to_do(things_to_do(suggestions, choices), result)))
-    bands = list(zip((segment.colour for segment in result.model.segments), result.segments["share"], strict=True))
+    shares = zip(result.model.segments, result.segments["share"], strict=True)
+    bands = [Band(segment.name, segment.colour, share) for segment, share in shares]
     scope = wording.scope(result.data)
     return Story(choices, wording.headline(result), scope, bands, chapters, appendix, suggestions, result.currency)
 

@@ -149,6 +149,6 @@ def _layout() -> dmc.MantineProvider:
         id="toasts",
     )
     stores = [dcc.Store(id=name) for name in ("changes", "state", *(trigger(view.TAB) for view in VIEWS + OVERLAYS))]
-    main = html.Main([tabs, empty, shops.layout(), status])
-    frame = html.Div([header, rail.layout(), main, *(each.layout() for each in OVERLAYS), *stores], id="frame")
+    main = html.Main([tabs, empty, shops.layout(), export.layout(), status])
+    frame = html.Div([header, rail.layout(), main, present.layout(), *stores], id="frame")
     return dmc.MantineProvider(frame, theme=_THEME, defaultColorScheme="auto")

@@ -25,7 +25,7 @@ def test_from_the_analysts_choices_to_present_and_the_deck(page, tmp_path):
     assert page.press("Export").texts(".ask-currency") == []
     Image.new("RGB", (60, 20), "red").save(tmp_path / "logo.png")
     page.type(page.control("story-title"), "Acme").type(page.control("story-accent"), "#0b7a75")
-    page.upload(tmp_path / "logo.png", to="logo").press("The method")
+    page.upload(tmp_path / "logo.png", to="logo").press("How were the segments found?")
     page.choose(page.control("to-do-audience:0"), "Dormant").type(page.control("to-do:0"), "Send a postcard")
     slides = Presentation(page.download("Slides (PPTX)")).slides
     titles = [slide.shapes.title.text for slide in slides if slide.shapes.title.text != "Appendix"]
@@ -36,10 +36,10 @@ def test_from_the_analysts_choices_to_present_and_the_deck(page, tmp_path):
     assert page.js("return [...document.querySelectorAll('.step :is(h1, .finding)')].map(e => e.textContent)") == titles
     assert page.find(".steps > img").is_displayed()
     assert page.find(".steps").value_of_css_property("border-left-color") == "rgba(11, 122, 117, 1)"
-    keys(page, Keys.LEFT, Keys.RIGHT, Keys.RIGHT)
+    keys(page, Keys.LEFT, Keys.RIGHT, Keys.RIGHT, Keys.RIGHT)
     assert [trace["type"] for trace in page.figure(STEP)][:3] == ["scatter3d"] * 3
     assert keys(page, Keys.RIGHT, Keys.RIGHT).texts(f"{STEP} h3")[0] == "Send a postcard"
-    assert "The data behind" in keys(page, Keys.END).text(STEP)
+    assert "What data was used?" in keys(page, Keys.END).text(STEP)
     assert keys(page, Keys.ESCAPE).find("#rail").is_displayed()
 
 

@@ -11,12 +11,14 @@ from typing import Any
 
 import pandas as pd
 import pytest
+from click.testing import CliRunner
 from PIL import Image
 from pptx import Presentation
 
 import segmentation
 from segmentation import SegmentationError
 from segmentation.analyses.overview import wording
+from segmentation.cli import main
 from segmentation.common.resources import SAMPLE_ORDERS, SAMPLE_RFM
 from segmentation.common.sections import SHARE, Action, Bars, Heatmap, KeyFigure, Lines, Section, Series, Table
 from segmentation.common.story_choices import StoryChoices, ToDo, read_logo
@@ -73,9 +75,16 @@ def test_the_report_and_the_deck_tell_the_same_story(shop, tmp_path):
     assert tale.chapters[-1].name == story.TO_DO
     assert {"choice", "backtest", "data", "method"} <= {chapter.name for chapter in tale.appendix}
     main, appendix = ([chapter.section.headline for chapter in part] for part in (tale.chapters, tale.appendix))
-    assert [slide.shapes.title.text for slide in both.deck.slides] == ["Customer review", *main, "Appendix", *appendix]
+    assert [slide.shapes.title.text for slide in both.deck.slides] == [
+        "Customer review",
+        "In short",
+        *main,
+        "Appendix",
+        *appendix,
+    ]
     assert re.findall("<h2[^>]*>(.*)</h2>", both.report) == [*main, "Appendix", *appendix]
-    for words in (wording.headline(shop), *shop.segments["action"], *sum(wording.receipt_rows(shop.data), ())):
+    receipt = [cell[1:] for row in wording.receipt_rows(shop.data) for cell in row]
+    for words in (wording.headline(shop), *shop.segments["action"], *receipt):
         assert words in both.report
         assert words in both.slides
 
@@ -89,6 +98,7 @@ def test_the_report_and_the_deck_tell_the_same_story(shop, tmp_path):
     for slide in both.deck.slides:
         assert slide.notes_slide.notes_text_frame.text
         assert all(shape.is_placeholder for shape in slide.shapes) or slide.slide_layout.name == "Cover"
+    assert [paragraph.text for paragraph in both.deck.slides[1].placeholders[1].text_frame.paragraphs] == main
 
 
 def test_neither_holds_an_identity(tmp_path, read_csv):
@@ -102,7 +112,7 @@ def test_neither_holds_an_identity(tmp_path, read_csv):
     result.customers.to_csv(earlier := tmp_path / "zqx earlier.csv", index=False)
     both = told(Findings(result, changes=segmentation.compare(result, earlier)), tmp_path)
     assert "zqx" not in both.everything.lower()
-    assert "Status: other" in both.report
+    assert "Left out: status: other" in both.report
 
 
 @pytest.mark.parametrize("k", [2, 10])
@@ -154,7 +164,19 @@ def test_the_analyst_sets_the_title_the_look_and_the_sections(rfm_sample, tmp_pa
     for layout in both.deck.slide_layouts:
         [logo] = [shape for shape in layout.shapes if shape.name == "Logo"]
         assert logo.width / logo.height == pytest.approx(4, rel=0.01)
-    assert not re.search("The picture of|The method", both.report + both.slides)
+    assert not re.search("segments differ|segments found", both.report + both.slides)
+
+
+def test_the_command_line_sets_the_look_and_a_project_keeps_it(tmp_path):
+    Image.new("RGB", (20, 5), "red").save(logo := tmp_path / "logo.png")
+    look = ["--title", "Acme", "--logo", logo, "--accent", "#0B7A75", "--leave-out", "picture,method"]
+    for words in (["fit", SAMPLE_RFM, *look, "--save-project", tmp_path / "shop"], ["run", tmp_path / "shop"]):
+        out = tmp_path / words[0]
+        done = CliRunner().invoke(main, [*map(str, words), "--export", "report", "--out", str(out)])
+        assert done.exit_code == 0, done.output
+        report = (out / "report.html").read_text("utf-8")
+        assert all(part in report for part in ("<h1>Acme</h1>", "--accent: #0B7A75", read_logo(logo)))
+        assert '<section id="picture">' not in report
 
 
 def test_bad_choices_are_refused(tmp_path):
@@ -164,7 +186,7 @@ def test_bad_choices_are_refused(tmp_path):
     with pytest.raises(SegmentationError, match="six digits"):
         StoryChoices().changed(accent="red; background: url(x)")
     with pytest.raises(SegmentationError, match=r"no section “pictures”.*picture,"):
-        story.check(StoryChoices(leave_out=("pictures",)))
+        story.with_keywords(StoryChoices(), leave_out="pictures")
 
 
 def test_things_to_do_follow_the_figures_and_keep_the_analysts_words():
@@ -196,6 +218,6 @@ def test_every_kind_of_exhibit_fits_on_a_full_slide(shown, rfm_sample, tmp_path,
     full = Section("Finding " * 20, lead="Lead " * 60, key_figures=figures, exhibits=[shown], notes=["Note " * 60])
     monkeypatch.setattr(contents, "ANALYSES", [contents.Analysis("full", "Full", lambda _: full)])
     both = told(Findings(rfm_sample), tmp_path)
-    assert any(shape.has_chart or shape.has_table for shape in both.deck.slides[1].shapes)
+    assert any(shape.has_chart or shape.has_table for shape in both.deck.slides[2].shapes)
     assert "<h3>Shown</h3>" in both.report
     assert_tidy(both.deck)

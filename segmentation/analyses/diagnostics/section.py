@@ -16,7 +16,8 @@ def section(result: Segmentation) -> Section:
 
     def curve(title: str, values: dict[int, float], unit: Unit, hint: str) -> Lines:
         marked = list(values).index(k) if k in values else None
-        series = [Series(title, list(values.values()))]
+        labels = None if unit is SHARE else [f"{value:.2f}" for value in values.values()]
+        series = [Series(title, list(values.values()), labels=labels)]
         return Lines(title, list(map(str, values)), series, unit, axis="Number of segments", marked=marked, hint=hint)
 
     curves = [curve("Differences captured", captured, SHARE, "The elbow: look for where the curve flattens.")]

@@ -6,19 +6,19 @@ import numpy as np
 
 from segmentation.analyses.moves import figures, wording
 from segmentation.analyses.moves.migration import CAUSES, PREVIOUS, Changes, changes_of
+from segmentation.common.charts import INK
 from segmentation.common.formatting import money
 from segmentation.common.sections import Action, Bars, Cell, Plot, Section, Series, Table
 from segmentation.segments.fitting import Segmentation
 from segmentation.shop.conditions import Group, compare
 
-_LARGEST = 6
+_LARGEST, _SLIPPED = 6, "#D55E00"
 
 
 def section(result: Segmentation, changes: Changes | None = None) -> Section:
     changes = changes or changes_of(result)
-    largest = _largest(changes)
-    counts = [Series("Customers", [int(changes.counts[move]) for move in largest])]
-    bars = Bars("The largest moves", [_title(changes, *move) for move in largest], counts)
+    largest = _moves(changes)[:_LARGEST]
+    bars = _bars(changes)
     height = 80 + 46 * max(4, len(changes.rows), len(changes.columns))
     flow = Plot("From segment to segment", figures.flow(changes), bars, height, hint="Faint bands stayed put.")
     return Section(
@@ -34,10 +34,22 @@ def section(result: Segmentation, changes: Changes | None = None) -> Section:
     )
 
 
-def _largest(changes: Changes) -> list[tuple[int, int]]:
-    """Among those who were there both times."""
+def _moves(changes: Changes) -> list[tuple[int, int]]:
+    """Among those who were there both times, the largest first."""
     moves = [(int(i), int(j)) for i, j in np.argwhere(changes.counts[:-1, :-1]) if changes.same[i] != j]
-    return sorted(moves, key=lambda move: -changes.counts[move])[:_LARGEST]
+    return sorted(moves, key=lambda move: -changes.counts[move])
+
+
+def _bars(changes: Changes) -> Bars:
+    """For the slides: the moves out of the top segment, which the headline counts, beside those into it."""
+    moves, top, title = _moves(changes), changes.top, "Customers who moved"
+    if top is not None and (out := [move for move in moves if move[0] == top]):
+        moves = out + [move for move in moves if move[1] == changes.same[top]]
+        title = f"Out of {changes.sources[top]}, and into it"
+    moves = moves[: 2 * _LARGEST]
+    counts = [Series("Customers", [int(changes.counts[move]) for move in moves])]
+    colours = [_SLIPPED if source == top else INK for source, _ in moves]
+    return Bars(title, [_title(changes, *move) for move in moves], counts, colours=colours)
 
 
 def _title(changes: Changes, source: int, target: int) -> str:
@@ -87,8 +99,9 @@ def _actions(changes: Changes) -> list[Action]:
     name = changes.sources[top]
     group = Group(f"No longer {name}", compare(PREVIOUS, "in", name) & ~compare("segment", "in", name))
     spent = float(changes.money[top, :-1].sum() - changes.money[top, top])
-    text = f"Write to the customers who slipped out of {name}"
-    return [Action(text, group.title, left, spent, "spent so far", group, urgency=2)]
+    text = f"Get in touch with those who slipped out of {name}"
+    why = "They were among the best customers, and have only just dropped out."
+    return [Action(text, group.title, left, spent, "spent so far", group, urgency=2, why=why)]
 
 
 def _summary(changes: Changes) -> dict[str, Any]:

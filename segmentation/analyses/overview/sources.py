@@ -23,6 +23,7 @@ def receipt(result: Segmentation) -> Section:
     worth = f", worth {money(float(counted.amount_used), data.currency, short=True)}" if has_money else ""
     rows = f"{percent(counted.rows_used / counted.rows)} of the" if counted.left_out else "all"
     head, *lines = (row[: 2 + has_money] for row in [("Receipt", "Rows", "Money"), *wording.receipt_rows(data)])
+    lines[1:-1] = [(f"Left out: {reason[0].lower()}{reason[1:]}", *figures) for reason, *figures in lines[1:-1]]
     return Section(
         f"The figures rest on {rows} {count(counted.rows, 'row')} in the data{worth}.",
         exhibits=[Table("Every row accounted for", head, lines)],

@@ -196,7 +196,9 @@ def _suggestion(sales: Sales, segment: int, companions: list[Companion]) -> Acti
         f"{sales.names[best.product]} without it"
     )
     spent = float(sales.revenue[segment, best.other] / sales.buyers[segment, best.other])
-    return Action(text, group.title, people, spent * people or None, "if all spent on it as its buyers do", group, 1)
+    why = f"{percent(best.both / best.buyers)} of its buyers in the segment take both."
+    worth = spent * people or None
+    return Action(text, group.title, people, worth, "if all spent on it as its buyers do", group, 1, why)
 
 
 def _not_yet(sales: Sales, segment: int, pair: Companion) -> Group:

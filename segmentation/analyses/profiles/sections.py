@@ -1,14 +1,17 @@
 """Who the customers are: each segment's share, the picture of them, and what each one needs."""
 
 import math
+import re
 
 from segmentation.analyses.overview import scatter, wording
-from segmentation.common.formatting import count, money, percent
+from segmentation.common.formatting import count, listed, money, percent
 from segmentation.common.sections import SHARE, Action, Bars, Cell, Plot, Section, Series, Table
 from segmentation.segments.fitting import Segmentation
 from segmentation.shop import features
 from segmentation.shop.conditions import Group, compare
 from segmentation.shop.features import MONETARY, plain
+
+_VERB, _LONGEST_PLAN = re.compile(r"(Reward|Win back|Welcome|Keep|Remind|Grow)\b"), 120
 
 
 def group_of(name: str) -> Group:
@@ -74,13 +77,24 @@ def _contrast(result: Segmentation) -> str:
     """The widest difference between two segments."""
     feature = MONETARY if MONETARY in result.model.features else result.model.features[0]
     medians = result.segments[f"median_{feature}"]
-    low, high = (
-        f"{features.amount(feature, medians[i], result.currency)} in “{result.model.names[i]}”"
+    (low, bottom), (high, top) = (
+        (features.amount(feature, medians[i], result.currency), f"“{result.model.names[i]}”")
         for i in (medians.idxmin(), medians.idxmax())
     )
     if feature == MONETARY:
-        return f"A typical customer has spent {high}, against {low}."
-    return f"Typical {plain(feature, features.measure)} runs from {low} to {high}."
+        return f"The typical customer in {top} has spent {high}; in {bottom}, {low}."
+    return f"Typical {plain(feature, features.measure)} runs from {low} in {bottom} to {high} in {top}."
+
+
+def _plan(cards: list[wording.Card]) -> str:
+    """In a line, where the advice is short enough: "Reward “VIP”, grow “Regular” and win back “Dormant”."."""
+    verbs = [_VERB.match(card.action) for card in cards]
+    line = listed([f"{verb[0].lower()} “{card.name}”" for verb, card in zip(verbs, cards, strict=True) if verb])
+    if all(verbs) and len(line) <= _LONGEST_PLAN:
+        return f"{line[0].upper()}{line[1:]}."
+    if (approaches := len({card.action for card in cards})) in (1, len(cards)):
+        return f"Each of the {len(cards)} segments calls for its own approach."
+    return f"The {len(cards)} segments call for {approaches} different approaches."
 
 
 def advice(result: Segmentation) -> Section:
@@ -89,11 +103,8 @@ def advice(result: Segmentation) -> Section:
         [name, card.sentence, card.action] for name, card in zip(name_cells(result), cards, strict=True)
     ]
     spent = f"spent in the last {count(lookback, 'day')}" if lookback else "spent so far"
-    approaches = len({card.action for card in cards})
     return Section(
-        f"Each of the {result.k} segments calls for its own approach."
-        if approaches in (1, result.k)
-        else f"The {result.k} segments call for {approaches} different approaches.",
+        _plan(cards),
         exhibits=[Table("Segment by segment", ["Segment", "Who they are", "What to do"], rows, words=True)],
         actions=[
             Action(
@@ -103,6 +114,7 @@ def advice(result: Segmentation) -> Section:
                 None if profile.revenue is None or math.isnan(profile.revenue) else profile.revenue,
                 spent,
                 group_of(card.name),
+                why=card.sentence,
             )
             for card, profile in zip(cards, result.profiles, strict=True)
         ],

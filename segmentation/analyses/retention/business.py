@@ -10,10 +10,12 @@ from segmentation.common.charts import INK
 from segmentation.common.formatting import percent
 from segmentation.common.sections import NUMBER, Bars, KeyFigure, Section, Series, Unit
 from segmentation.errors import SegmentationError
+from segmentation.intake.counting import NO_CUSTOMER
 from segmentation.segments.fitting import Segmentation
 from segmentation.shop.features import MONETARY
 
 _MOST_MONTHS = 36
+_KNOWN_ONLY = "Sales with no known customer are not counted, so the accounts will show more."
 _BEFORE = {12: "the year before", 3: "the three months before", 1: "the month before"}
 
 
@@ -47,15 +49,20 @@ def section(result: Segmentation) -> Section:
             f"That is {_change(size(now), size(a_year_ago))} {span(a_year_ago.months)}, the same season a year earlier."
         )
     elif not before:
-        lead = "The export is too short to compare that with an earlier period."
+        lead = "The orders do not go back far enough for a comparison."
     else:
-        lead = "The season may play a part, and the export is too short to tell." * (len(now.months) < 12)
+        lead = "Part of that may be the season. The orders do not go back far enough to compare with last year." * (
+            len(now.months) < 12
+        )
     return Section(
         headline,
         lead=lead,
         key_figures=figures,
         exhibits=[_by_month(months, unit, has_money)],
-        notes=[f"{month_name(months.ended.stop)} is not over, so it is left out."] * months.has_open_month,
+        notes=[
+            *[f"{month_name(months.ended.stop)} is not over, so it is left out."] * months.has_open_month,
+            *[_KNOWN_ONLY] * any(line.reason == NO_CUSTOMER for line in result.data.receipt.left_out),
+        ],
         method="An active customer ordered in the period, and the repeat rate is the share of them who did so on more "
         "than one day. A customer is new in the month of their first order. In an export's first months, old customers "
         "look new too, so those months are grey and are never compared with.",
@@ -83,7 +90,7 @@ def _by_month(months: Months, unit: Unit, has_money: bool) -> Bars:
     series = [
         Series("Returning customers", table["returning"].tolist()),
         Series("New customers", table["new"].mask(early).tolist(), "#E69F00"),
-        Series("New, or just first in the export", table["new"].where(early).tolist(), INK),
+        Series("First seen, perhaps not new", table["new"].where(early).tolist(), INK),
     ]
     return Bars(
         f"{'Revenue' if has_money else 'Orders'} by month",

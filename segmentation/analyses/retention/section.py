@@ -41,10 +41,11 @@ def section(result: Segmentation) -> Section:
         "early_months": [month_code(month) for month in months.early],
     }
     cohorts = _by_cohort(second)
+    bars = [cohorts] * (len(cohorts.categories) > 1)
     return Section(
         _headline(second),
         lead=_lead(second),
-        exhibits=[*([cohorts] if len(cohorts.categories) > 1 else []), *([_curve(second)] if second.half_by else [])],
+        exhibits=[*bars, *([_curve(second, detail=bool(bars))] if second.half_by else [])],
         notes=_notes(second),
         method=_METHOD,
         summary=summary,
@@ -178,7 +179,7 @@ def _notes(second: SecondOrders) -> list[str]:
         notes.append("This counts the export's first months, where old customers look new, so it may be too high.")
     elif early:
         notes.append(
-            f"First orders in {span(early)} are not counted: at the start of an export, old customers look new."
+            f"First orders in {span(early)} are not counted: at the start of the data, old customers look new."
         )
     if trend and not trend.same_season and trend.direction != "steady":
         notes.append("The two groups came in different seasons, which may explain some of the gap.")
@@ -198,7 +199,7 @@ def _by_cohort(second: SecondOrders) -> Bars:
     )
 
 
-def _curve(second: SecondOrders) -> Lines:
+def _curve(second: SecondOrders, detail: bool) -> Lines:
     days = sorted({*_days(len(second.curve)), second.half_by or 0})
     return Lines(
         "Share who have ordered again",
@@ -207,6 +208,8 @@ def _curve(second: SecondOrders) -> Lines:
         SHARE,
         axis="Days after the first order",
         marked=days.index(second.half_by or 0),
+        hint="The latest buyers count too, so it can differ from the bars.",
+        detail=detail,
     )
 
 
@@ -224,6 +227,6 @@ def _due(result: Segmentation, second: SecondOrders) -> list[Action]:
     group = Group("First-time buyers due a second order", condition)
     spent = float(result.data.lines.revenue[due[result.data.lines.customer]].sum())
     text = f"Invite the first-time buyers of {half} to {2 * half} days ago to order again"
-    return [Action(text, group.title, int(due.sum()), spent or None, "spent on their first order", group, 1)] * bool(
-        due.sum() >= _FEWEST_DUE
-    )
+    why = f"Half of those who come back do so by day {half}, and these have not yet."
+    action = Action(text, group.title, int(due.sum()), spent or None, "spent on their first order", group, 1, why)
+    return [action] * bool(due.sum() >= _FEWEST_DUE)

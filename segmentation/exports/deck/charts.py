@@ -104,6 +104,8 @@ def _bars(chart: Any, shown: Bars, accent: str) -> None:
     )
     if not labelled and min(_values(shown)) > -0.02 * longest:  # a sliver below zero is not worth a gridline
         chart.value_axis.minimum_scale = 0
+    if not labelled and longest:
+        chart.value_axis.major_unit = _round_step(longest if shown.stacked else max(map(abs, _values(shown))))
     for drawn, series, colour in zip(chart.series, shown.series, plotting.colours(shown, text.ACCENT), strict=True):
         drawn.invert_if_negative = False
         text.paint(drawn.format.fill, colour)
@@ -124,11 +126,14 @@ def _lines(chart: Any, shown: Lines) -> None:
     _measure(chart.value_axis, shown.unit, values)
     if min(values) >= 0:
         chart.value_axis.minimum_scale = 0
+    if any(values):
+        chart.value_axis.major_unit = _round_step(max(values) - min(0, *values))
     if shown.unit.kind == "share" and 0.8 < max(values) < 1.001:
         chart.value_axis.maximum_scale = 1
     if x := [each for each in shown.x if not isinstance(each, str)]:
         _measure(chart.category_axis, shown.x_unit, x, shown.axis)
         chart.category_axis.minimum_scale, chart.category_axis.maximum_scale = min(x), max(x)
+        chart.category_axis.major_unit = _round_step(max(x) - min(x) or 1)
     else:
         _categories(chart, shown.axis, len(shown.x))
     colours = plotting.colours(shown, text.ACCENT)
@@ -160,6 +165,16 @@ def _dots(chart: Any, shown: Dots) -> None:
 
 def _values(shown: Bars | Lines | Dots) -> list[float]:
     return [value for series in shown.series for value in plotting.known(series) if value is not None] or [0]
+
+
+def _round_step(span: float) -> float:
+    """Between gridlines, so that there are at most six.
+
+    >>> _round_step(4250), _round_step(1), _round_step(1_130_000)
+    (1000.0, 0.2, 200000.0)
+    """
+    power = 10.0 ** math.floor(math.log10(span / 6))
+    return next(step * power for step in (1, 2, 5, 10) if 6 * step * power >= span)
 
 
 def _measure(axis: Any, unit: Unit, values: Sequence[float], title: str = "") -> None:

@@ -17,7 +17,8 @@ from segmentation.exports.story import Story
 
 INK, MUTED, LINE, WASH = "#191c28", "#5b6277", "#dfe2ea", "#f4f5f8"
 LEFT, WIDTH, GAP, BOTTOM = 0.6, 12.13, 0.4, 6.95
-COVER, DIVIDER, ONE, TWO, TO_DO = "Cover", "Divider", "Finding", "Finding in two parts", "Things to do"
+COVER, LIST, DIVIDER = "Cover", "List", "Divider"
+ONE, TWO, TO_DO = "Finding", "Finding in two parts", "Things to do"
 TITLE, KICKER, LEAD, NOTES, FOOTER, NUMBER = 0, 13, 14, 15, 11, 12
 CONTENTS, CAPTIONS, FIGURES, CARDS = (1, 2), (16, 17), (20, 21, 22, 23), (30, 31, 32)
 
@@ -45,6 +46,8 @@ class Type(NamedTuple):
     """One of the theme's: tx1 is the ink, tx2 the muted ink, accent2 the accent as text."""
     bold: bool = False
     before: int = 0
+    hang: float = 0
+    """Room at the left, in which each paragraph gets its number."""
 
 
 class Place(NamedTuple):
@@ -71,7 +74,8 @@ _HEAD = _FOOT | {
     TITLE: Place("Finding", "title", _row(0.72, 0.85), (Type(24, bold=True),)),
     KICKER: Place("Topic", "body", Box(LEFT, 0.38, 10, 0.28), (Type(13, "accent2", True),)),
 }
-_CAPTION, _CARD = (Type(14, bold=True), Type(11, "tx2")), (Type(14, "accent2", True), Type(20, bold=True, before=8))
+_CAPTION = (Type(14, bold=True), Type(11, "tx2"))
+_CARD = (Type(14, "accent2", True), Type(20, bold=True, before=8), Type(14, "tx2", before=10))
 _FIGURE = (Type(12, "tx2"), Type(22, bold=True), Type(11, "tx2"))
 
 
@@ -91,19 +95,21 @@ def _finding(parts: int) -> dict[int, Place]:
 LAYOUTS = {
     COVER: {
         TITLE: Place("Title", "ctrTitle", Box(0.9, 1.7, 11.5, 1.5), (Type(44, bold=True),), "b"),
-        CONTENTS[0]: Place("Main finding", "subTitle", Box(0.9, 3.45, 11.5, 1.4), (Type(26, "accent2"),)),
-        LEAD: Place("Period", "body", Box(0.9, 5.45, 11.5, 1.2), (Type(16, "tx2"),)),
+        CONTENTS[0]: Place("Main finding", "subTitle", Box(0.9, 3.4, 11.5, 1.15), (Type(26, "accent2"),)),
+        LEAD: Place("Period", "body", Box(0.9, 4.6, 11.5, 0.55), (Type(16, "tx2"),), "b"),
+        NOTES: Place("Segments", "body", Box(0.9, 5.6, 11.5, 1.1), (Type(14, "tx2"),)),
     },
+    LIST: _HEAD | {CONTENTS[0]: Place("Findings", "obj", _row(1.5, 5.3), (Type(20, before=16, hang=0.55),))},
     ONE: _finding(1),
     TWO: _finding(2),
     TO_DO: _HEAD
     | {
         index: Place("Thing to do", "body", box, _CARD, padding=0.25)
-        for index, box in zip(CARDS, _row(1.6, 2.9).columns(3, 0.25), strict=True)
+        for index, box in zip(CARDS, _row(1.6, 3.1).columns(3, 0.25), strict=True)
     }
     | {
         index: Place("Size and money", "body", box, (Type(28, bold=True, before=6), Type(14, "tx2")), padding=0.25)
-        for index, box in zip(FIGURES, _row(4.5, 2.2).columns(3, 0.25), strict=False)
+        for index, box in zip(FIGURES, _row(4.7, 2.05).columns(3, 0.25), strict=False)
     },
     DIVIDER: _FOOT
     | {
@@ -111,7 +117,10 @@ LAYOUTS = {
         LEAD: Place("Contents", "body", Box(0.9, 3.0, 11.5, 3.7), (Type(18, "tx2", before=6),)),
     },
 }
-_TYPES = {COVER: "title", ONE: "obj", TWO: "twoObj", TO_DO: "cust", DIVIDER: "secHead"}
+_NUMBERS = (
+    '<a:buClr><a:schemeClr val="accent2"/></a:buClr><a:buFont typeface="+mj-lt"/><a:buAutoNum type="arabicPeriod"/>'
+)
+_TYPES = {COVER: "title", LIST: "obj", ONE: "obj", TWO: "twoObj", TO_DO: "cust", DIVIDER: "secHead"}
 
 
 def new_deck(story: Story) -> Any:
@@ -157,8 +166,9 @@ def _furnish(page: Any, places: dict[int, Place]) -> None:
 
 def _placeholder(index: int, place: Place) -> str:
     levels = "".join(
-        f"""<a:lvl{level}pPr marL="0" indent="0" algn="{"r" if index == NUMBER else "l"}">
-        <a:spcBef><a:spcPts val="{look.before * 100}"/></a:spcBef><a:buNone/>
+        f"""<a:lvl{level}pPr marL="{Inches(look.hang)}" indent="{-Inches(look.hang)}"
+        algn="{"r" if index == NUMBER else "l"}"><a:spcBef><a:spcPts val="{look.before * 100}"/></a:spcBef>
+        {_NUMBERS if look.hang else "<a:buNone/>"}
         <a:defRPr sz="{look.size * 100}" b="{look.bold:d}">{_fill(look.colour)}</a:defRPr></a:lvl{level}pPr>"""
         for level, look in enumerate(place.levels, 1)
     )

@@ -10,7 +10,7 @@ from pptx.oxml import parse_xml
 from segmentation.common.sections import Bars, Dots, Exhibit, Heatmap, Lines, Plot, Section, Table
 from segmentation.exports.deck import charts, layouts, tables, text
 from segmentation.exports.deck.layouts import BOTTOM, GAP, LEFT, WIDTH, Box
-from segmentation.exports.story import Chapter, Story
+from segmentation.exports.story import IN_SHORT, Chapter, Story
 
 _SPACE, _CAPTION = 0.16, 0.5
 _SHARES = (0.5, 0.42, 0.58)
@@ -46,6 +46,8 @@ class _Slide:
 def write_slides(story: Story, path: Path) -> None:
     deck = layouts.new_deck(story)
     _cover(deck, story)
+    if story.chapters:
+        _in_short(deck, story)
     for chapter in story.chapters:
         (_to_do if chapter.section.actions else _finding)(deck, story, chapter)
     if story.appendix:
@@ -65,13 +67,25 @@ def _cover(deck: Any, story: Story) -> None:
     slide.write(layouts.TITLE, story.title)
     slide.write(layouts.CONTENTS[0], story.headline)
     slide.write(layouts.LEAD, story.scope)
-    for colour, share in story.bands:
-        band = slide.slide.shapes.add_shape(MSO_SHAPE.RECTANGLE, *Box(left, 5.05, 11.5 * share, 0.16).emu)
-        text.paint(band.fill, colour)
+    key = slide.slide.placeholders[layouts.NOTES].text_frame.paragraphs[0]
+    for each in story.bands:
+        size = 14 if sum(len(other.label) for other in story.bands) < 250 else 9
+        text.add_run(key, "●\N{NO-BREAK SPACE}", size, each.colour)
+        text.add_run(key, text.printable(each.label).replace(" ", "\N{NO-BREAK SPACE}") + "     ", size, layouts.MUTED)
+        band = slide.slide.shapes.add_shape(MSO_SHAPE.RECTANGLE, *Box(left, 5.3, 11.5 * each.share, 0.16).emu)
+        band.name = text.printable(each.label)
+        text.paint(band.fill, each.colour)
         band.line.fill.background()
         band.element.remove(band.element.xpath("p:style")[0])  # the template's shadow
-        left += 11.5 * share
-    slide.finish(story.headline, "What follows:", *(chapter.section.headline for chapter in story.chapters))
+        left += 11.5 * each.share
+    slide.finish(story.headline, story.scope, "The bar shows each segment's share of the customers.")
+
+
+def _in_short(deck: Any, story: Story) -> None:
+    slide, findings = _Slide(deck, story, layouts.LIST), [chapter.section.headline for chapter in story.chapters]
+    slide.write(layouts.TITLE, IN_SHORT)
+    slide.write(layouts.CONTENTS[0], *findings, levels=[0] * len(findings))
+    slide.finish("Each of these findings has a slide of its own, in this order.")
 
 
 def _to_do(deck: Any, story: Story, chapter: Chapter) -> None:
@@ -80,11 +94,12 @@ def _to_do(deck: Any, story: Story, chapter: Chapter) -> None:
     slide.write(layouts.TITLE, section.headline)
     for i, action in enumerate(section.actions):
         stakes = story.stakes(action)
-        slide.write(layouts.CARDS[i], f"{i + 1}. {action.audience}", action.text)
+        slide.write(layouts.CARDS[i], f"{i + 1}. {action.audience}", action.text, action.why)
         slide.write(
             layouts.FIGURES[i], *(part for each in stakes for part in (each.value, each.label)), levels=(0, 1) * 2
         )
         said.append(f"{action.audience} ({', '.join(f'{each.value} {each.label}' for each in stakes)}): {action.text}")
+        said.append(action.why)
     slide.finish(*said, section.method)
 
 
@@ -102,7 +117,7 @@ def _finding(deck: Any, story: Story, chapter: Chapter) -> None:
         for content, caption, (shown, box) in zip(layouts.CONTENTS, layouts.CAPTIONS, exhibits, strict=False):
             slide.write(caption, shown.title, shown.hint, box=box._replace(top=box.top - _CAPTION, height=_CAPTION))
             _draw(slide.slide.placeholders[content], box, shown, story.choices.accent)
-        figures = (f"{each.label}: {each.value} {each.comparison}" for each in section.key_figures)
+        figures = (f"{each.label}: {each.value}, {each.comparison}".rstrip(", ") for each in section.key_figures)
         slide.finish(section.headline, section.lead, *figures, *section.notes, section.method)
 
 

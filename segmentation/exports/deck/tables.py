@@ -13,10 +13,10 @@ from segmentation.common import plotting
 from segmentation.common.charts import blend
 from segmentation.common.sections import Heatmap, Table
 from segmentation.exports.deck import text
-from segmentation.exports.deck.layouts import INK, LINE, MUTED, Box
+from segmentation.exports.deck.layouts import INK, LINE, MUTED, WIDTH, Box
 
 _NO_STYLE = "{2D5ABB26-0587-4C30-8999-92F81FD0307C}"
-_SIZES, _HEAD_SIZE, _SIDE, _DOT = range(16, 10, -1), 12, 0.07, "●  "
+_SIZES, _HEAD_SIZE, _SIDE, _DOT = range(16, 10, -1), 12, 0.09, "●  "
 _LEAST_ROW, _LEAST_COLUMN = 0.17, 0.42
 _RULE = f"""<a:lnB {nsdecls("a")} w="9525"><a:solidFill><a:srgbClr val="{LINE[1:]}"/></a:solidFill></a:lnB>"""
 
@@ -30,7 +30,7 @@ class Fit(NamedTuple):
 def fit(table: Table, box: Box) -> Fit | None:
     """The largest type in which the table fits, or None if that would be too small to read."""
     rows = [[_DOT * bool(cell.colour) + cell.text for cell in row] for row in table.cells]
-    for size in _SIZES:
+    for size in _SIZES[2:] if table.words and box.width < WIDTH else _SIZES:  # large words would wrap too often
         if widths := _widths(table, rows, size, box.width):
             sized = [(table.head, min(size, _HEAD_SIZE)), *((row, size) for row in rows)]
             heights = [

@@ -46,7 +46,9 @@ def needed(place: Place, paragraphs: Paragraphs, width: float, scale: float = 1)
     """The height that a placeholder needs."""
     looks = [(place.levels[level], words) for level, words in paragraphs if words]
     inner = width - 2 * place.padding
-    heights = [height_of(words, inner, look.size * scale, look.bold) + look.before / 72 for look, words in looks]
+    heights = [
+        height_of(words, inner - look.hang, look.size * scale, look.bold) + look.before / 72 for look, words in looks
+    ]
     return sum(heights) + 2 * place.padding if heights else 0
 
 

@@ -5,7 +5,7 @@ from typing import Any
 from dash import html
 
 from segmentation.common import charts
-from segmentation.exports.story import Chapter, Story
+from segmentation.exports.story import IN_SHORT, Chapter, Story
 from segmentation.ui import components as ui
 from segmentation.ui import sections
 from segmentation.ui.findings import story_job
@@ -43,15 +43,18 @@ def register(page: Page) -> None:
 
 def _steps(story: Story) -> html.Div:
     accent, logo = story.choices.accent, story.choices.logo
-    bands = [html.Span(style={"flex": share, "background": colour}) for colour, share in story.bands]
+    bands = [html.Span(style={"flex": each.share, "background": each.colour}) for each in story.bands]
     cover = [
         html.H1(story.title),
         html.P(story.headline, className="main-finding"),
-        html.Div(bands, className="bands"),
         html.P(story.scope),
+        html.Div(bands, className="bands"),
+        html.P([ui.segment_name(each.label, each.colour) for each in story.bands], className="key"),
     ]
+    findings = html.Ol([html.Li(chapter.section.headline) for chapter in story.chapters])
     steps = [
         html.Section(cover, className="step cover"),
+        *[html.Section([ui.finding(IN_SHORT), findings], className="step in-short")] * bool(story.chapters),
         *(_step(story, chapter, chapter.title) for chapter in story.chapters),
         *(_step(story, chapter, f"Appendix · {chapter.title}") for chapter in story.appendix),
     ]
@@ -71,6 +74,7 @@ def _step(story: Story, chapter: Chapter, kicker: str) -> html.Section:
             [
                 html.P(f"{number}. {action.audience}", className="kicker"),
                 html.H3(action.text),
+                html.P(action.why, className="more why"),
                 *(html.P([html.B(each.value), each.label]) for each in story.stakes(action)),
             ],
             className="panel action",

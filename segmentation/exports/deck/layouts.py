@@ -99,7 +99,7 @@ LAYOUTS = {
         LEAD: Place("Period", "body", Box(0.9, 4.6, 11.5, 0.55), (Type(16, "tx2"),), "b"),
         NOTES: Place("Segments", "body", Box(0.9, 5.6, 11.5, 1.1), (Type(14, "tx2"),)),
     },
-    LIST: _HEAD | {CONTENTS[0]: Place("Findings", "obj", _row(1.5, 5.3), (Type(20, before=16, hang=0.55),))},
+    LIST: _HEAD | {CONTENTS[0]: Place("Findings", "obj", _row(1.6, 5.2), (Type(20, before=16, hang=0.55),))},
     ONE: _finding(1),
     TWO: _finding(2),
     TO_DO: _HEAD

@@ -4,23 +4,31 @@ from importlib.resources import files
 
 from selenium.webdriver import ActionChains, Keys
 
+from segmentation.common.resources import SAMPLE_ORDERS
+
 AXE = (files("axe_core_python") / "axe.min.js").read_text("utf-8")
-FAULTS = """axe.run({resultTypes: ["violations"]}).then(({ violations }) => arguments[0](
+FAULTS = """axe.run({ resultTypes: ["violations"], ...arguments[0] }).then(({ violations }) => arguments[1](
     violations.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`))))"""
+# Plotly gives every scene one id, which WCAG 2.2 allows. A theme changes nothing but colours.
+RULES = {"light": {"rules": {"duplicate-id": {"enabled": False}}}, "dark": {"runOnly": ["color-contrast"]}}
 CUT = """return [...document.querySelectorAll(arguments[0])]
     .filter((each) => each.checkVisibility())
     .filter((each) => each.scrollWidth > each.clientWidth + 1 || each.scrollHeight > each.clientHeight + 1)
     .map((each) => each.id || each.value || each.className)"""
 
 
-def test_axe_finds_nothing_on_any_screen(blank_page):
-    page, faults = blank_page.start(), {}
+def test_axe_finds_nothing_on_any_screen(blank_page, read_csv, tmp_path):
+    orders = read_csv(SAMPLE_ORDERS)
+    orders[orders["customer_id"].isin(orders["customer_id"].unique()[::20])].to_csv(tmp_path / "few.csv", index=False)
+    page, faults = blank_page.start(tmp_path / "few.csv"), {}
     page.js(AXE)
+    still = {"features": [{"name": "prefers-reduced-motion", "value": "reduce"}]}  # no colour is caught half-way
+    page.driver.execute_cdp_cmd("Emulation.setEmulatedMedia", still)
 
     def check(screen):
-        for theme in ("light", "dark"):
+        for theme, rules in RULES.items():
             page.js("document.documentElement.dataset.mantineColorScheme = arguments[0]", theme)
-            if found := page.settle().driver.execute_async_script(FAULTS):
+            if found := page.driver.execute_async_script(FAULTS, rules):
                 faults[screen, theme] = found
 
     for tab in page.text("[role=tablist]").splitlines():
@@ -30,7 +38,7 @@ def test_axe_finds_nothing_on_any_screen(blank_page):
         page.press(button)
         check(button)
         ActionChains(page.driver).send_keys(Keys.ESCAPE).perform()
-    assert faults == {}
+    assert not faults, str(faults)
 
 
 def test_the_overview_fits_a_small_laptop_at_any_k(blank_page):

@@ -84,13 +84,16 @@ def _most_promising(result: Segmentation) -> tuple[KeyFigure, Action] | None:
     what = "spend" if by == EXPECTED_SPEND else "buyers"
     worth = about(float(table[by][chosen].sum())) if by == EXPECTED_SPEND else None
     ahead = f"expected in the next {result.outlook.model.horizon} days"
-    action = Action("Give the most promising customers first pick", group.title, size, worth, ahead, group, urgency=1)
+    why = f"They are {percent(size / len(table))} of the customers, and hold {share} of the expected {what}."
+    text = "Show the most promising customers what is new first"
+    action = Action(text, group.title, size, worth, ahead, group, urgency=1, why=why)
     return KeyFigure("Most promising", f"{size:,}", f"hold {share} of the expected {what}", group), action
 
 
 def _win_back(total: Expected) -> list[Action]:
     text, spent = "Write to the repeat customers who are overdue", total.overdue_spent_last_year
-    action = Action(text, LATE.title, total.overdue, spent, "spent in the last year", LATE, urgency=2)
+    why = "They have ordered more than once, and have now been silent for over three times their usual gap."
+    action = Action(text, LATE.title, total.overdue, spent, "spent in the last year", LATE, urgency=2, why=why)
     return [action] if total.overdue else []
 
 

@@ -100,7 +100,7 @@ def _actions(changes: Changes) -> list[Action]:
     group = Group(f"No longer {name}", compare(PREVIOUS, "in", name) & ~compare("segment", "in", name))
     spent = float(changes.money[top, :-1].sum() - changes.money[top, top])
     text = f"Get in touch with those who slipped out of {name}"
-    why = "They were among the best customers, and have only just dropped out."
+    why = "They were among the best customers, and no longer buy like them."
     return [Action(text, group.title, left, spent, "spent so far", group, urgency=2, why=why)]
 
 

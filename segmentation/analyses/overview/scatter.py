@@ -19,7 +19,7 @@ from segmentation.shop.features import MONETARY, RECENCY
 MOST_POINTS, _MOST_FLAT_POINTS = 5000, 1500
 _FEWEST_PER_SEGMENT = 100
 _LONGEST_LABEL = 14
-_CAMERA = {"eye": {"x": 1.1, "y": -1.97, "z": 0.5}, "center": {"x": 0, "y": 0, "z": -0.23}}
+_CAMERA = {"eye": {"x": 1.12, "y": -2.03, "z": 0.42}, "center": {"x": 0, "y": 0, "z": -0.27}}
 
 
 @dataclass(frozen=True)

@@ -129,7 +129,7 @@ def _reason_for(found: Suggestion) -> str:
         return f"{start} there are too few distinct customers to tell."
     if found.separate:
         return f"{start} the customers fall into that many clear groups."
-    return f"{start} more segments add much less. Customers shade from one segment into the next."
+    return f"{start} more segments would add little. The borders between them are not sharp."
 
 
 def evidence(swept: Sweep) -> str:

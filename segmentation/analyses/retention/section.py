@@ -169,7 +169,7 @@ def _lead(second: SecondOrders) -> str:
             + (", a gap that could be chance." if trend.direction == "steady" else ".")
         )
     if second.half_by:
-        parts.append(f"Half of those who return within {len(second.curve) - 1} days do so by day {second.half_by}.")
+        parts.append(f"Half of those who come back do so by day {second.half_by}.")
     return " ".join(parts)
 
 

@@ -71,7 +71,7 @@ _FOOT = {
     NUMBER: Place("Slide number", "sldNum", Box(11.73, 7.05, 1, 0.25), (Type(10, "tx2"),)),
 }
 _HEAD = _FOOT | {
-    TITLE: Place("Finding", "title", _row(0.72, 0.85), (Type(24, bold=True),)),
+    TITLE: Place("Finding", "title", _row(0.72, 0.85), (Type(22, bold=True),)),
     KICKER: Place("Topic", "body", Box(LEFT, 0.38, 10, 0.28), (Type(13, "accent2", True),)),
 }
 _CAPTION = (Type(14, bold=True), Type(11, "tx2"))

@@ -50,7 +50,7 @@ def _widths(table: Table, rows: list[list[str]], size: int, room: float) -> list
         word = max((text.width_of(word, min(size, _HEAD_SIZE)) for word in head.split()), default=0) + 0.01
         wraps = table.words or (not j and size <= _HEAD_SIZE)
         least.append(max(word, min(whole, 1.6) if wraps else whole) + 2 * _SIDE)
-        most.append(max(least[-1], whole + 2 * _SIDE))
+        most.append(max(least[-1], max(whole, text.width_of(head, _HEAD_SIZE) * 0.6) + 2 * _SIDE))
     if sum(least) > room:
         return None
     if sum(most) <= room:

@@ -45,14 +45,8 @@ def layout() -> list[Any]:
             aside=html.Div([*axes, *(dcc.Store(id=store) for store in (AXES_FOR, PICKED, CAMERA))], className="axes"),
             className="cloud",
         ),
-        ui.panel("Elbow", ui.graph(id=ELBOW, height="100%"), hint=wording.INERTIA, aside=_pick(), className="curve"),
-        ui.panel(
-            "Silhouette",
-            ui.graph(id=SILHOUETTE, height="100%"),
-            hint=wording.SILHOUETTE,
-            aside=_pick(),
-            className="curve",
-        ),
+        _curve("Elbow", ELBOW, wording.INERTIA, "Look for the bend."),
+        _curve("Silhouette", SILHOUETTE, wording.SILHOUETTE, "Higher is better."),
     ]
 
 
@@ -127,8 +121,12 @@ def register(page: Page) -> None:
         return why.of_row(workspace.on_screen().result, picked["row"]) if ctx.triggered_id == PICKED else None
 
 
-def _pick() -> html.Span:
-    return html.Span("click to pick K", className="hint")
+def _curve(title: str, plot: str, meaning: str, in_brief: str) -> html.Section:
+    """A low window has room only for the brief hint."""
+    aside = html.Span(
+        [html.Span(f"{in_brief} ", className="brief"), "Click to pick K."], className="hint", title=meaning
+    )
+    return ui.panel(title, ui.graph(id=plot, height="100%"), hint=meaning, aside=aside, className="curve")
 
 
 def _head(result: Segmentation) -> html.Div:

@@ -33,7 +33,7 @@ def layout() -> html.Div:
         html.Button("Stop (Esc)", className="button stop-presenting"),
     ]
     return html.Div(
-        [slow_area(STEPS), html.Nav(controls)], id=TAB, role="dialog", tabIndex=-1, **ui.labelled("The story")
+        [slow_area(STEPS), html.Nav(controls)], id=TAB, role="main", tabIndex=-1, **ui.labelled("The story")
     )
 
 

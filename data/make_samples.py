@@ -1,4 +1,4 @@
-"""Writes the two invented samples. Nobody in them exists. Run: python data/make_samples.py"""
+"""Writes the invented samples. Nobody in them exists. Run: python data/make_samples.py"""
 
 from pathlib import Path
 
@@ -115,6 +115,20 @@ def with_lines(orders: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
+def holdout(orders: pd.DataFrame) -> pd.DataFrame:
+    """A campaign to repeat customers on 1 October 2025. Its effect is planted: buyers are less often held out."""
+    paid = orders.query("status == 'paid'")
+    before = paid.query("order_date < '2025-10-01'").groupby("customer_id")
+    people = before.size().index[(before["order_id"].nunique() > 1) & (before["accepts_marketing"].last() == "yes")]
+    ordered = people.isin(paid.query("'2025-10-01' <= order_date <= '2025-10-30'")["customer_id"])
+    held = np.random.default_rng(3).random(len(people)) < np.where(ordered, 0.22, 0.34)
+    return pd.DataFrame({"customer_id": people, "group": np.where(held, "holdout", "campaign"), "reachable": "yes"})
+
+
 if __name__ == "__main__":
-    for name, table in (("sample_rfm.csv", rfm_table()), ("sample_orders.csv", with_lines(order_history()))):
-        table.to_csv(Path(__file__).with_name(name), index=False, float_format="%.2f", lineterminator="\n")
+    history = order_history()
+    samples = {"rfm": rfm_table(), "orders": with_lines(history), "holdout": holdout(history)}
+    for name, table in samples.items():
+        table.to_csv(
+            Path(__file__).with_name(f"sample_{name}.csv"), index=False, float_format="%.2f", lineterminator="\n"
+        )

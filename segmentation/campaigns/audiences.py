@@ -1,5 +1,6 @@
 """Whom a campaign is for: a name and a condition, which is worked out again on each export."""
 
+import textwrap
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -7,13 +8,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from segmentation.analyses.customers.facts import Facts
+from segmentation.analyses.forecast.section import tested_for
+from segmentation.analyses.moves.migration import PREVIOUS
 from segmentation.common.formatting import quoted
 from segmentation.errors import SegmentationError
-from segmentation.shop.conditions import EVERYONE, Condition, compare, parse
-from segmentation.shop.features import MONETARY, RECENCY
+from segmentation.shop.conditions import EVERYONE, Condition, Group, compare, parse
+from segmentation.shop.features import CHANCE, EXPECTED_SPEND, MONETARY, RECENCY
 
 Rows = NDArray[np.intp]
 LONGEST_NAME = 60
+_UNPROVEN = (
+    "The forecast has not shown that it can tell who will buy in this shop, so a list that is picked by it may be no "
+    "better than chance. Pick by spend or by recency instead."
+)
 
 
 @dataclass(frozen=True)
@@ -43,7 +50,7 @@ class Members:
     """Positions in the table of customers. With `top`, the best come first."""
     top: int | None = None
     notes: tuple[str, ...] = ()
-    """On values in its condition that nobody has."""
+    """On values in its condition that nobody has, and on a forecast that cannot be relied on."""
 
 
 def tidy_name(name: str, of: str) -> str:
@@ -56,8 +63,11 @@ def tidy_name(name: str, of: str) -> str:
 def members(audience: Audience, facts: Facts) -> Members:
     try:
         notes, rows = facts.check(audience.condition), facts.rows(audience.condition)
+        by = facts.name(audience.by) if audience.by else usual_ranking(facts)
+        asked = {by, *facts.named(audience.condition).columns}
+        if asked & {CHANCE, EXPECTED_SPEND} and facts.result.can_forecast and not trusts_forecast(facts):
+            notes.append(_UNPROVEN)
         if audience.top:
-            by = facts.name(audience.by) if audience.by else usual_ranking(facts)
             if facts.kinds[by] != "number":
                 raise SegmentationError(f"{quoted(by)} is not a number, so it cannot say who is best. Pick another.")
             values = facts.column(by).to_numpy(float, na_value=np.nan)[rows]
@@ -69,6 +79,18 @@ def members(audience: Audience, facts: Facts) -> Members:
 
 def usual_ranking(facts: Facts) -> str:
     return MONETARY if MONETARY in facts.kinds else facts.result.model.features[0]
+
+
+def trusts_forecast(facts: Facts) -> bool:
+    tested = tested_for(facts.result) if facts.result.can_forecast else ""
+    return not isinstance(tested, str) and tested.has_signal
+
+
+def of_group(group: Group) -> Audience:
+    """A group whose title is its whole condition has it cut at a word."""
+    return Audience(
+        textwrap.shorten(group.title, LONGEST_NAME, placeholder="…").strip("…") or "Chosen", group.condition
+    )
 
 
 def of_segment(name: str) -> Audience:
@@ -95,11 +117,4 @@ def check_names(audiences: Sequence[Audience]) -> None:
 
 def renamed(audience: Audience, segments: Mapping[str, str]) -> Audience:
     """The same people, after segments have been given new names."""
-    names = {old.casefold(): new for old, new in segments.items()}
-
-    def follow(comparison: Condition) -> Condition:
-        if comparison.column.casefold() not in ("segment", "previous_segment") or comparison.test != "in":
-            return comparison
-        return replace(comparison, values=tuple(names.get(str(each).casefold(), each) for each in comparison.values))
-
-    return replace(audience, condition=audience.condition.map(follow))
+    return replace(audience, condition=audience.condition.renamed("segment", segments).renamed(PREVIOUS, segments))

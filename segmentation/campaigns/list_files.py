@@ -9,12 +9,11 @@ from segmentation.campaigns import spelling
 from segmentation.campaigns.addresses import addresses
 from segmentation.campaigns.audiences import Rows
 from segmentation.campaigns.campaign import Campaign
-from segmentation.campaigns.tools import TOOLS, Tool
+from segmentation.campaigns.tools import FIGURES, TOOLS, Tool
 from segmentation.common import progress
 from segmentation.common.database import Database, literal, name
 from segmentation.errors import Question, SegmentationError
 from segmentation.shop import csv_files
-from segmentation.shop.features import RFM
 
 HOLDOUT_FILE = "holdout.csv"
 
@@ -61,17 +60,17 @@ def first_lines(campaign: Campaign, tool: Tool, position: int, most: int = 3) ->
 
 def _query(campaign: Campaign, tool: Tool, audience: str, rows: Rows) -> tuple[Database, str]:
     """A database that holds one list's customers, and the SQL for their file."""
-    data, by_phone = campaign.result.data, tool.way == "ads"
+    data, customers, by_phone = campaign.result.data, campaign.result.customers, tool.way == "ads"
     table = data.table.iloc[rows].reset_index(drop=True)
     listed = addresses(table if by_phone else table.drop(columns="phone", errors="ignore"), campaign.phone_country)
     listed = listed.assign(
         customer_id=table["customer_id"],
-        segment=campaign.result.customers["segment"].array[rows],
+        segment=customers["segment"].array[rows],
         country_as_written=table.get("country", listed["country"]),
         barred=campaign.book.barred_phones(campaign.phone_country, campaign.held)[rows] if by_phone else True,
-        **{feature: table[feature] for feature in RFM if feature in data.features},
+        **{column: customers[column].array[rows] for column in FIGURES if column in customers},
     )
-    cells = ", ".join(f"{sql} AS {name(title)}" for title, sql in tool.columns(data, audience).items())
+    cells = ", ".join(f"{sql} AS {name(title)}" for title, sql in tool.columns(campaign.result, audience).items())
     source = "SELECT * REPLACE (CASE WHEN NOT barred THEN phone END AS phone) FROM listed"
     return Database(listed=listed), f"SELECT {cells} FROM ({source})"
 

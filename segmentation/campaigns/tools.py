@@ -11,23 +11,34 @@ from segmentation.errors import SegmentationError
 from segmentation.segments.fitting import Segmentation
 from segmentation.segments.scoring import LOST_CONSENT
 from segmentation.shop.customers import Customers
-from segmentation.shop.features import FREQUENCY, MONETARY, RECENCY
+from segmentation.shop.features import CHANCE, EXPECTED_SPEND, FREQUENCY, MONETARY, OVERDUE, RECENCY, RFM
 
 _LONGEST_TAG = 100
 _MONEY = f"TRY_CAST({MONETARY} AS DECIMAL(18, 2))"
 
+_AHEAD = {
+    "Chance to Order": (CHANCE, f"TRY_CAST({CHANCE} AS DECIMAL(4, 3))"),
+    "Expected Spend": (EXPECTED_SPEND, f"TRY_CAST({EXPECTED_SPEND} AS DECIMAL(18, 2))"),
+    "Overdue": (OVERDUE, f"CAST({OVERDUE} AS VARCHAR)"),
+}
+FIGURES = (*RFM, CHANCE, EXPECTED_SPEND, OVERDUE)
+"""The columns of the customer list that a tool's SQL may ask for."""
 
-def _klaviyo(data: Customers, _audience: str) -> dict[str, str]:
+
+def _klaviyo(result: Segmentation, _audience: str) -> dict[str, str]:
+    data = result.data
     columns = {"Email": "email", "First Name": "first_name", "Last Name": "last_name"}
     columns["Customer Segment"] = plain_sql("CAST(segment AS VARCHAR)")
     if data.as_of and RECENCY in data.features:
         columns["Last Order Date"] = f"{literal(data.as_of)} - TRY_CAST({RECENCY} AS INTEGER)"
     if FREQUENCY in data.features:
         columns["Orders"] = f"printf('%.15g', CAST({FREQUENCY} AS DOUBLE))"
-    return columns | ({"Spend": _MONEY} if MONETARY in data.features else {})
+    if MONETARY in data.features:
+        columns["Spend"] = _MONEY
+    return columns | {title: sql for title, (column, sql) in _AHEAD.items() if column in result.customers}
 
 
-def _mailchimp(_data: Customers, audience: str) -> dict[str, str]:
+def _mailchimp(_result: Segmentation, audience: str) -> dict[str, str]:
     tag = audience.replace(",", " -").replace('"', "")[:_LONGEST_TAG]  # a comma would start a second tag
     return {
         "Email Address": "email",
@@ -37,7 +48,7 @@ def _mailchimp(_data: Customers, audience: str) -> dict[str, str]:
     }
 
 
-def _google(_data: Customers, _audience: str) -> dict[str, str]:
+def _google(_result: Segmentation, _audience: str) -> dict[str, str]:
     return {
         "Email": "sha256(mailbox)",
         "Phone": "sha256(phone)",
@@ -48,7 +59,7 @@ def _google(_data: Customers, _audience: str) -> dict[str, str]:
     }
 
 
-def _meta(data: Customers, _audience: str) -> dict[str, str]:
+def _meta(result: Segmentation, _audience: str) -> dict[str, str]:
     def letters(column: str) -> str:
         return rf"NULLIF(regexp_replace(nfc_normalize(lower({column})), '[^\pL\pM]', '', 'g'), '')"
 
@@ -65,11 +76,11 @@ def _meta(data: Customers, _audience: str) -> dict[str, str]:
         "st": f"COALESCE(CASE WHEN COALESCE(country, 'US') = 'US' AND length(state) > 2 THEN {us_state} END, {state})",
         "country": "lower(country)",
     }
-    value = {"value": f"greatest({_MONEY}, 0)"} if MONETARY in data.features else {}
+    value = {"value": f"greatest({_MONEY}, 0)"} if MONETARY in result.data.features else {}
     return {title: f"sha256({sql})" for title, sql in normal.items()} | value
 
 
-def _post(_data: Customers, _audience: str) -> dict[str, str]:
+def _post(_result: Segmentation, _audience: str) -> dict[str, str]:
     return {
         "First Name": "first_name",
         "Last Name": "last_name",
@@ -87,8 +98,8 @@ class Tool:
     title: str
     label: str
     """On its button."""
-    columns: Callable[[Customers, str], dict[str, str]]
-    """The SQL for each header, given the data and the audience's name."""
+    columns: Callable[[Segmentation, str], dict[str, str]]
+    """The SQL for each header, given the segments and the audience's name."""
     way: Way
     most_bytes: int | None = None
     """None for a file that people open in a spreadsheet."""
@@ -100,7 +111,7 @@ TOOLS = {
     "google": Tool("Google Customer Match", "Google", _google, "ads", 100 * 10**6),
     "meta": Tool("Meta", "Meta", _meta, "ads", 100 * 10**6),
     "post": Tool("the post", "Letters", _post, "post"),
-    "ids": Tool("your CRM", "Your CRM", lambda _data, _audience: {"customer_id": "customer_id"}, "id"),
+    "ids": Tool("your CRM", "Your CRM", lambda _result, _audience: {"customer_id": "customer_id"}, "id"),
 }
 
 

@@ -7,4 +7,5 @@ _ROOT = _PACKAGE / "_bundled" if (_PACKAGE / "_bundled").is_dir() else _PACKAGE.
 
 ASSETS = _ROOT / "assets"
 SAMPLE_ORDERS = _ROOT / "data" / "sample_orders.csv"
+SAMPLE_CAMPAIGN = _ROOT / "data" / "sample_holdout.csv"
 SAMPLE_RFM = _ROOT / "data" / "sample_rfm.csv"

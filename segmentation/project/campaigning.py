@@ -9,12 +9,21 @@ from segmentation.campaigns import records
 from segmentation.campaigns.audiences import LONGEST_NAME, Audience, check_names, from_keywords
 from segmentation.campaigns.campaign import Campaign
 from segmentation.campaigns.plan import Plan
+from segmentation.campaigns.sample import sample_record
+from segmentation.common.resources import SAMPLE_ORDERS
+from segmentation.project.files import File
 from segmentation.project.keywords import Names
 from segmentation.project.project import Project
 from segmentation.segments.fitting import Segmentation
 from segmentation.shop.conditions import Condition
 
 Audiences = Mapping[str, Condition | str] | Sequence[Audience]
+
+
+def opening(files: tuple[File, ...]) -> Project:
+    """A new project in the dashboard. The sample shop comes with a finished campaign, to show what a result is."""
+    is_shop = [file.path for file in files] == [SAMPLE_ORDERS]
+    return Project(sources=files, campaigns=(sample_record(),) if is_shop else ())
 
 
 def plan_of(project: Project, result: Segmentation) -> Plan:

@@ -8,7 +8,7 @@ from typing import Any
 
 from segmentation.common.formatting import quoted
 from segmentation.errors import SegmentationError
-from segmentation.project import adding, archive
+from segmentation.project import adding, archive, campaigning
 from segmentation.project.files import File, title_of
 from segmentation.project.project import Project, refitting
 from segmentation.project.remembering import Memory
@@ -88,7 +88,7 @@ class Workspace(Screen):
         files, model = split_model(files)
         if model and not files:
             return self.freeze(model)
-        project, memory = Project(sources=files), Memory(self.owner)
+        project, memory = campaigning.opening(files), Memory(self.owner)
 
         def attempt(to: Attempts) -> Outcome:
             if project.is_sample:

@@ -18,7 +18,9 @@ from segmentation.errors import SegmentationError
 from segmentation.shop.customers import Customers
 
 _VERDICTS = {"worked": "It worked", "harmed": "It did harm", "unclear": "Cannot tell"}
-INVENTED = "This campaign is invented, like the sample shop. Its result is worked out from the sample's orders."
+INVENTED = (
+    "This campaign is invented, like the sample shop: its two groups were made up, to show what a result looks like."
+)
 _METHOD = (
     "Everyone who was on a list is compared with everyone who was held out and would have been, whether or not they "
     "opened anything, over the same days from the send date. The groups are compared within each segment, and "

@@ -73,6 +73,10 @@ def register(page: Page, tab: str) -> None:
     def add(workspace: Workspace, wanted: str) -> None:
         add_audience(workspace, Audience(**json.loads(wanted)))
 
+    @page.on_change("audience-of-listed")
+    def add_listed(workspace: Workspace, query: str) -> None:
+        add_audience(workspace, audiences.of_group(groups.listed(workspace, query)))
+
     @page.on_change("ticks")
     def tick(workspace: Workspace, ticks: list[str]) -> None:
         """A campaign goes to whole segments or to audiences: the first tick of one kind clears the other."""

@@ -26,6 +26,7 @@ HEADING, COUNT, SAVE = "listed-title", "count", "download-found"
 WORDS, SEGMENT, ONLY_UNUSUAL = "search", "only-segment", "only-unusual"
 LISTED = Builder("listed")
 _DOWNLOAD: dict[str, Any] = groups.LISTED | {"data-download": "filtered"}
+_TO_CAMPAIGNS: dict[str, Any] = groups.LISTED | {"data-tab": "campaigns"}
 _PICK = "Click a row, or a point on the Overview, to see that customer's story and why they are in their segment."
 
 
@@ -53,6 +54,7 @@ def layout() -> list[Any]:
     )
     buttons = [
         html.Span(id=COUNT, **ui.LIVE),
+        ui.button("Make an audience", "audience-of-listed", **_TO_CAMPAIGNS),
         html.Button("Download these", id=SAVE, className="button", **_DOWNLOAD),
     ]
     return [

@@ -7,11 +7,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from segmentation.analyses.customers.facts import Facts
+from segmentation.analyses.customers.facts import ANY_DETAIL, Facts
 from segmentation.analyses.forecast.section import tested_for
 from segmentation.analyses.moves.migration import PREVIOUS
 from segmentation.common.formatting import quoted
 from segmentation.errors import SegmentationError
+from segmentation.shop.choices import CONTACT_ROLES
 from segmentation.shop.conditions import EVERYONE, Condition, Group, compare, parse
 from segmentation.shop.features import CHANCE, EXPECTED_SPEND, MONETARY, RECENCY
 
@@ -87,10 +88,10 @@ def trusts_forecast(facts: Facts) -> bool:
 
 
 def of_group(group: Group) -> Audience:
-    """A group whose title is its whole condition has it cut at a word."""
-    return Audience(
-        textwrap.shorten(group.title, LONGEST_NAME, placeholder="…").strip("…") or "Chosen", group.condition
-    )
+    """Its name may reach a slide, so it is not taken from a title that could name a customer."""
+    personal = {"customer_id", ANY_DETAIL, *CONTACT_ROLES} - {"country", "consent"}
+    title = "" if personal & set(group.condition.columns) else group.title
+    return Audience(textwrap.shorten(title, LONGEST_NAME, placeholder="") or "Chosen customers", group.condition)
 
 
 def of_segment(name: str) -> Audience:

@@ -68,17 +68,22 @@ class Advice:
                 f"With no campaign, about {in_100(self.rate)} such customers order in {count(self.days, 'day')}."
             )
         if gap := self.detectable:
-            said.append(f"This holdout can detect a change of about {in_100(gap)}.")
+            said.append(f"This holdout would show {self._rise(gap)}, but may miss a smaller one.")
         if not self.is_enough:
-            aim = f"a change of {in_100(worth_seeing(self.usual))}"
+            aim = self._rise(worth_seeing(self.usual))
             if self.suggested:
-                said.append(f"Hold out {self.suggested}% to detect {aim}.")
+                said.append(f"Hold out {self.suggested}% to see {aim}.")
             else:
                 people = f"{needed(self.usual, worth_seeing(self.usual), 0.5):,}"
-                said.append(f"To detect {aim} takes about {people} customers, with half of them held out.")
+                said.append(f"To see {aim} takes about {people} customers, with half of them held out.")
         elif self.suggested and self.suggested < 90 * self.held / (self.held + self.listed):
             said.append(f"{self.suggested}% would do.")
         return " ".join(said)
+
+    def _rise(self, gap: float) -> str:
+        if self.rate is None or self.rate + gap > 1:
+            return f"a gain of {in_100(gap).replace(' in', ' buyers in')}"
+        return f"a rise to {in_100(self.rate + gap)}"
 
 
 def advice(campaign: Campaign, days: int = USUAL_DAYS) -> Advice:

@@ -11,4 +11,4 @@ from segmentation.common.resources import SAMPLE_CAMPAIGN
 @cache
 def sample_record() -> Record:
     people = pack(read_people(SAMPLE_CAMPAIGN))
-    return Record("Autumn offer", date(2025, 10, 1), people, cost=400, audiences=("Repeat customers",), invented=True)
+    return Record("Autumn offer (invented)", date(2025, 10, 1), people, cost=400, invented=True)

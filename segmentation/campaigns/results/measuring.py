@@ -17,6 +17,7 @@ from segmentation.common import formatting
 from segmentation.common.database import literal
 from segmentation.common.formatting import count, quoted
 from segmentation.errors import SegmentationError
+from segmentation.shop import filters
 from segmentation.shop.customers import Customers
 from segmentation.shop.orders import Orders
 
@@ -131,8 +132,8 @@ def measure(record: Record, data: Customers, others: Sequence[Record] = ()) -> C
         *_coverage(record, orders, days, missing, len(people)),
         *_overlaps(record, people, others, until),
     ]
-    if on_rows := [term for term in data.choices.where if term not in orders.where]:
-        cautions.append(f"Only orders that pass the {'filters' if on_rows[1:] else 'filter'} on the file's rows count.")
+    if filters.reasons(data.choices.where, customers=False):
+        cautions.append("A filter leaves out some of the file's rows, so those orders do not count here.")
     if effect and (alone := len(people) - listed.customers - kept_back.customers):
         cautions.append(f"Left out: {count(alone, 'customer')} in segments that have only one of the two groups.")
     return CampaignResult(record, days, listed, kept_back, effect, data, tuple(cautions))

@@ -18,9 +18,7 @@ from segmentation.errors import SegmentationError
 from segmentation.shop.customers import Customers
 
 _VERDICTS = {"worked": "It worked", "harmed": "It did harm", "unclear": "Cannot tell"}
-INVENTED = (
-    "This campaign is invented, like the sample shop: its two groups were made up, to show what a result looks like."
-)
+INVENTED = "This campaign is invented, like the sample shop. Its groups were made up, to show what a result is like."
 _METHOD = (
     "Everyone who was on a list is compared with everyone who was held out and would have been, whether or not they "
     "opened anything, over the same days from the send date. The groups are compared within each segment, and "
@@ -102,9 +100,8 @@ def _lead(result: CampaignResult) -> str:
     record = result.record
     audiences = f" in {listed(record.audiences, most=3)}" if record.audiences else ""
     held = f", with {result.held.customers:,} held out" if result.effect else ""
-    start = f"{'An invented campaign, sent' if record.invented else 'Sent'} on {formatting.day(record.sent)}"
     people, days = count(result.listed.customers, "customer"), count(result.days, "day")
-    return f"{start} to {people}{audiences}{held}, and measured over {days}."
+    return f"Sent on {formatting.day(record.sent)} to {people}{audiences}{held}, and measured over {days}."
 
 
 def _gains(result: CampaignResult, effect: Effect) -> list[KeyFigure]:
@@ -116,7 +113,7 @@ def _gains(result: CampaignResult, effect: Effect) -> list[KeyFigure]:
         return _money(value, result.currency)
 
     buyers, cost = effect.buyers, result.record.cost
-    gap = f"a gap of {buyers.low * 100:+.1f} to {buyers.high * 100:+.1f} points"
+    gap = f"likely {_more(buyers.low)} to {_more(buyers.high)} in 100"
     figures = [
         KeyFigure("Listed who ordered", _share(buyers.listed), f"against {_share(buyers.held)} held out: {gap}"),
         figure("Extra orders", effect.orders, lambda value: f"{round(value):,}"),
@@ -158,7 +155,7 @@ def _notes(result: CampaignResult) -> list[str]:
     buyers, revenue, notes = effect.buyers, effect.revenue, []
     if result.verdict != "unclear":
         if not revenue.sign:
-            notes.append("The change in buyers is beyond chance. That in revenue is not, as spend varies so much.")
+            notes.append("The change in buyers is clear. The money is less sure, as a few large orders can swing it.")
     elif buyers.sign:
         notes.append(f"{'More' if buyers.sign > 0 else 'Fewer'} customers ordered, but revenue went the other way.")
     else:
@@ -167,9 +164,9 @@ def _notes(result: CampaignResult) -> list[str]:
         size = holdout_size.needed(buyers.held, gap, result.held.customers / everyone)
         notes.append("The gap between the groups could be chance.")
         if size > everyone:
-            notes[-1] += f" To detect one of {in_100(gap)}, about {size:,} customers would have been needed."
+            notes[-1] += f" To be sure of {_more(gap)} buyers in 100, about {size:,} customers would have been needed."
         else:
-            notes[-1] += f" The groups were large enough to detect one of {in_100(gap)}."
+            notes[-1] += f" The groups were large enough to show {_more(gap)} buyers in 100."
     if result.record.cost is not None and not effect.profit:
         notes.append("The file has no profit or cost column, so what the goods cost is not taken off.")
     return notes
@@ -201,6 +198,14 @@ def _totals(gap: Gap, effect: Effect, cost: float) -> list[float]:
 def _money(value: float, currency: str | None) -> str:
     """An estimate has no more than three digits."""
     return money(round(float(f"{value:.3g}")), currency)
+
+
+def _more(gap: float) -> str:
+    """
+    >>> _more(0.061), _more(-0.153)
+    ('6.1 more', '15 fewer')
+    """
+    return f"{in_100(abs(gap)).split()[0]} {'fewer' if gap < 0 else 'more'}"
 
 
 def _share(share: float) -> str:

@@ -44,7 +44,7 @@ def change_plan(workspace: Workspace, **fields: Any) -> None:
 
 def panel() -> html.Section:
     def field(kind: Any, name: str, label: str, **props: Any) -> Any:
-        return ui.control(kind, f"plan:{name}", None, label=label, **props)
+        return html.Div(ui.control(kind, f"plan:{name}", None, label=label, **props))
 
     number: dict[str, Any] = {"debounce": True, "hideControls": True, "allowNegative": False}
     fields = [

@@ -90,7 +90,7 @@ def _result(found: tuple[str, Section] | None) -> html.Div | None:
 
 
 def _news(found: tuple[str, Section] | None) -> list[Any] | None:
-    return found and [f"Last campaign: {found[1].headline} ", html.A("See its result", href=f"#{_ANCHOR}")]
+    return found and [f"{found[1].headline} ", html.A("See its result", href=f"#{_ANCHOR}")]
 
 
 def _forget(name: str) -> html.Details:

@@ -121,7 +121,7 @@ def holdout(orders: pd.DataFrame) -> pd.DataFrame:
     before = paid.query("order_date < '2025-10-01'").groupby("customer_id")
     people = before.size().index[(before["order_id"].nunique() > 1) & (before["accepts_marketing"].last() == "yes")]
     ordered = people.isin(paid.query("'2025-10-01' <= order_date <= '2025-10-30'")["customer_id"])
-    held = np.random.default_rng(3).random(len(people)) < np.where(ordered, 0.22, 0.34)
+    held = np.random.default_rng(3).random(len(people)) < np.where(ordered, 0.19, 0.34)
     return pd.DataFrame({"customer_id": people, "group": np.where(held, "holdout", "campaign"), "reachable": "yes"})
 
 
@@ -129,6 +129,5 @@ if __name__ == "__main__":
     history = order_history()
     samples = {"rfm": rfm_table(), "orders": with_lines(history), "holdout": holdout(history)}
     for name, table in samples.items():
-        table.to_csv(
-            Path(__file__).with_name(f"sample_{name}.csv"), index=False, float_format="%.2f", lineterminator="\n"
-        )
+        file = Path(__file__).with_name(f"sample_{name}.csv")
+        table.to_csv(file, index=False, float_format="%.2f", lineterminator="\n")

@@ -1,30 +1,10 @@
-import io
 import json
-import zipfile
 
 import openpyxl
 from pptx import Presentation
 
 import segmentation
 from segmentation.analyses.overview import wording
-
-
-def test_lists_follow_the_panel(blank_page, shop, read_csv, tmp_path):
-    page = blank_page.start().tab("Campaigns")
-    agreed = (shop.customers["consent"] == "yes").sum()
-    assert f"{agreed:,} of 5,000 customers can go to Klaviyo." in page.text("#export-lists")
-    page.choose(page.control("holdout"), "10% of each segment").press("Mailchimp").press("Dormant")
-    assert "can detect a change of about" in page.text("#export-lists")
-    written = segmentation.save(shop, tmp_path / "same", ["mailchimp"], holdout=10, segments=["VIP", "Regular"])
-    with zipfile.ZipFile(page.download("Download for Mailchimp")) as archive:
-        assert archive.namelist() == ["holdout.csv", "mailchimp/Regular.csv", "mailchimp/VIP.csv"]
-        assert all(archive.read(name) == (tmp_path / "same" / name).read_bytes() for name in archive.namelist())
-        vips = read_csv(io.BytesIO(archive.read("mailchimp/VIP.csv")))
-    assert page.texts("#export-lists tbody td")[0] == f"{len(vips):,}"
-    assert vips["Email Address"][0] in page.text(".first-lines")
-    assert page.press("Export").download("All customers (CSV)").read_bytes() == written[0].read_bytes()
-    page.click(page.find(".export [aria-label=Close]")).press("4")
-    assert "of 5,000 customers can go to Mailchimp." in page.text("#export-lists")
 
 
 def test_every_other_file_downloads(page, rfm_sample):

@@ -1,13 +1,14 @@
 import json
+from dataclasses import replace
 from datetime import date
 
 import pandas as pd
 import pytest
 from click.testing import CliRunner
 
-from segmentation import Audience, Project, Question, SegmentationError, save, score, segment
+from segmentation import Audience, Project, Question, SegmentationError, save, save_project, score, segment
 from segmentation.analyses.customers.facts import Facts
-from segmentation.campaigns import places, ready
+from segmentation.campaigns import audiences, places, ready
 from segmentation.campaigns.plan import Plan
 from segmentation.cli import main
 from segmentation.common.resources import SAMPLE_ORDERS
@@ -15,12 +16,13 @@ from segmentation.project import campaigning
 from segmentation.project.carrying import handed_on
 from segmentation.project.running import run
 from segmentation.project.words import edited
+from segmentation.shop.conditions import Group, parse
 
 
 def test_the_best_500_are_500_after_consent_and_the_holdout(shop, tmp_path, read_csv):
-    audiences = ["--audience", "Quiet=recency_days >= 60", "--audience", "Often=frequency > 2"]
+    two = ["--audience", "Quiet=recency_days >= 60", "--audience", "Often=frequency > 2"]
     options = ["--top", "500", "--by", "monetary", "--holdout", "20", "--campaign", "Spring", "--export", "ids,klaviyo"]
-    CliRunner().invoke(main, ["fit", str(SAMPLE_ORDERS), "--k", "3", "--out", str(tmp_path), *audiences, *options])
+    CliRunner().invoke(main, ["fit", str(SAMPLE_ORDERS), "--k", "3", "--out", str(tmp_path), *two, *options])
     quiet, often = (read_csv(tmp_path / "ids" / name)["customer_id"].tolist() for name in ("Quiet.csv", "Often.csv"))
     held = read_csv(tmp_path / "customers.csv").query("holdout == 'yes'")["customer_id"]
     people = shop.customers[~shop.customers["customer_id"].isin(held)].query("consent == 'yes'")
@@ -137,3 +139,43 @@ def test_a_record_survives_its_file_and_never_changes(shop):
         other = campaigning.with_keywords(project, **change)
         with pytest.raises(SegmentationError, match="a record never changes"):
             campaigning.recording(other, campaigning.campaign_of(other, shop, ["klaviyo"]))
+
+
+def test_a_group_that_names_a_customer_does_not_lend_the_audience_its_title():
+    groups = [Group("Zoë Müller", parse(text)) for text in ("customer_id = 'C1'", "last_name = 'x' and frequency > 1")]
+    assert {audiences.of_group(group).name for group in groups} == {"Chosen customers"}
+    assert audiences.of_group(Group("Long title " * 9, parse("frequency > 1"))).name == "Long title " * 5 + "Long"
+
+
+def test_klaviyo_gets_the_forecast_where_the_customer_list_has_it(tmp_path, read_csv):
+    result = segment(SAMPLE_ORDERS, 3, forecast=True)
+    save(result, tmp_path, ["klaviyo"], top=50, by="expected_spend")
+    best = read_csv(tmp_path / "klaviyo/Best 50.csv").merge(result.customers, left_on="Email", right_on="email")
+    assert best["Expected Spend"].astype(float).tolist() == pytest.approx(best["expected_spend"].tolist(), abs=0.01)
+    assert best["expected_spend"].is_monotonic_decreasing
+    assert best["Overdue"].tolist() == best["overdue"].tolist()
+
+
+def test_a_forecast_that_could_not_be_tested_is_not_offered_and_is_warned_of(tmp_path):
+    orders = pd.read_csv(SAMPLE_ORDERS).query("order_date >= '2025-09'")
+    result = segment(orders, 3)
+    assert "Best 500 by spend" in [each.name for each in ready.ready_audiences(Facts(result))]
+    save(result, tmp_path, ["ids"], top=50, by="expected_spend")
+    assert "no better than chance" in (tmp_path / "summary.json").read_text("utf-8")
+
+
+def test_a_saved_project_keeps_its_audiences_and_tells_its_campaigns_result(tmp_path, read_csv):
+    orders = pd.read_csv(SAMPLE_ORDERS, dtype=str)
+    november = segment(orders.query("order_date < '2025-12'"), 3)
+    project = campaigning.with_keywords(november.project, 20, audiences={"Quiet": "recency_days > 90"}, campaign="Dec")
+    project = project.changed(**campaigning.recording(project, campaigning.campaign_of(project, november, ["ids"])))
+    save_project(replace(november, project=project), tmp_path / "a.shop")
+    orders.query("order_date >= '2025-12'").to_csv(tmp_path / "dec.csv", index=False)
+    files = [str(tmp_path / name) for name in ("a.shop", "dec.csv")]
+    said = CliRunner().invoke(main, ["run", *files, "--export", "ids", "--out", str(tmp_path / "out")]).output
+    summary = json.loads((tmp_path / "out/summary.json").read_bytes())
+    assert "Cannot tell whether “Dec” worked" in said
+    assert (summary["campaigns"]["Dec"]["verdict"], summary["campaign"]["name"]) == ("unclear", "Campaign 2025-12-31")
+    today = read_csv(tmp_path / "out/customers.csv")
+    wanted = today[today["recency_days"].astype(float) > 90].query("consent == 'yes' and holdout == 'no'")
+    assert set(read_csv(tmp_path / "out/ids/Quiet.csv")["customer_id"]) == set(wanted["customer_id"])

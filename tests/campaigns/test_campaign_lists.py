@@ -248,4 +248,4 @@ def test_the_command_line_says_who_was_left_out(tmp_path):
     run = CliRunner().invoke(main, ["fit", str(SAMPLE_ORDERS), "--out", str(tmp_path), *options])
     [file] = (tmp_path / "meta").iterdir()
     assert f"{len(file.read_bytes().splitlines()) - 1:,} of " in run.output
-    assert all(words in run.output for words in ("without consent", "in the holdout", "can detect a change of about"))
+    assert all(words in run.output for words in ("without consent", "in the holdout", "This holdout would show a"))

@@ -104,4 +104,4 @@ def test_the_advice_rests_on_how_often_such_customers_order():
     assert small.rate == pytest.approx(0.1, abs=0.001)
     # 2.8 * sqrt(0.15 * 0.85 * (1 / 540 + 1 / 3060)) is 0.047, and with 360 held out it is 0.056.
     assert (small.is_enough, small.suggested, large.is_enough) == (False, 15, True)
-    assert "Hold out 15% to detect a change of 5 in 100" in small.explanation
+    assert "Hold out 15% to see a rise to 15 in 100" in small.explanation

@@ -16,6 +16,7 @@ from segmentation.shop.features import FREQUENCY, RECENCY
 
 USUAL_DAYS = 30
 PERCENTS = (1, 2, 5, 10, 15, 20, 30, 50)
+_USUAL_PERCENT, _MOST_UNASKED = 10, 30
 _Z = 1.96 + 0.8416
 """For a two-sided test at the 5% level, with 80% power."""
 _FEWEST = 20
@@ -91,6 +92,14 @@ def advice(campaign: Campaign, days: int = USUAL_DAYS) -> Advice:
     held = int((reachable & campaign.held).sum())
     rate = float(rates[reachable].mean()) if rates is not None and reachable.any() else None
     return Advice(int(reachable.sum()) - held, held, days, rate)
+
+
+def starting_percent(campaign: Campaign, days: int) -> int:
+    """What the page holds out until the analyst chooses. Half of an audience is too much to take unasked."""
+    if "customer" not in campaign.result.data.choices.columns:
+        return 0
+    suggested = advice(campaign, days).suggested
+    return suggested if suggested and suggested <= _MOST_UNASKED else _USUAL_PERCENT
 
 
 def worth_seeing(rate: float) -> float:

@@ -24,6 +24,7 @@ class Plan:
     """The audience that is being built."""
     name: str | None = None
     holdout: float | None = None
+    """A percentage. With None the page suggests one, and a script holds out nobody."""
     phone_country: str | None = None
     tool: str | None = None
     sent: date | None = None

@@ -30,7 +30,7 @@ def report(result: Segmentation, files: Sequence[Path], more: Sequence[str] = ()
         [*(result.data.source.notes if result.data.source else ()), *wording.data_cautions(result)],
         forecast_lines(summary),
         summary.get("campaign", {}).get("notes", ()),
-        [line for each in summary.get("campaigns", {}).values() for line in (each["headline"], *each["cautions"])],
+        *([each["headline"], *each["cautions"]] for each in summary.get("campaigns", {}).get("results", ())),
         more,
         [f"Wrote {file}" for file in files],
         [f"Left from an earlier run, and so out of date: {listed(earlier)}."] if earlier else [],

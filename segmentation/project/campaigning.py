@@ -77,9 +77,9 @@ def campaign_of(
 
 
 def recording(project: Project, campaign: Campaign) -> dict[str, Any]:
-    """The fields that record a campaign. Its name is settled, so that a list for a second tool has the same draw."""
+    """The fields that record a campaign. Its name and holdout are settled, so a list for a second tool has the same draw."""
     plan = plan_of(project, campaign.result)
-    plan = replace(plan, name=campaign.name, sent=plan.send_date(campaign.result.data))
+    plan = replace(plan, name=campaign.name, holdout=campaign.percent or 0, sent=plan.send_date(campaign.result.data))
     record = records.record_of(campaign, plan.send_date(campaign.result.data), plan.days, plan.cost)
     return {"campaigns": records.recorded(project.campaigns, record), "plan": plan}
 

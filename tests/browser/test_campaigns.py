@@ -55,12 +55,15 @@ def test_from_an_export_to_a_verdict_across_a_restart(blank_page, tmp_path, read
     assert "“Winter” worked" in page.press("Export").download("Report (HTML)").read_text("utf-8")
 
 
-def test_the_sample_has_an_invented_result_and_a_listed_group_becomes_an_audience(blank_page, shop):
+def test_the_sample_has_an_invented_result_and_a_listed_group_becomes_an_audience(blank_page, shop, read_csv):
     page = blank_page.start().tab("Campaigns")
     assert "“Autumn offer (invented)” worked" in page.text("#campaign-result")
     dormant = shop.customers.query("segment == 'Dormant'")
     page.press(f"{len(dormant):,}").press("Make an audience")
-    agreed = (dormant["consent"] == "yes").sum()
-    assert page.text("#campaign-headline").startswith(f"{agreed:,} of {len(dormant):,} customers can go to Klaviyo.")
+    assert f" of {len(dormant):,} customers can go to Klaviyo." in page.text("#campaign-headline")
+    with zipfile.ZipFile(page.download("Download for Klaviyo")) as archive:
+        held = len(read_csv(io.BytesIO(archive.read("holdout.csv"))).query("reachable == 'yes' and group == 'holdout'"))
+    assert f"The holdout is large enough: {held} held out" in page.text("#campaign-lists")
+    assert page.control("plan:holdout").get_attribute("value").endswith("%")
     page.press("Delete this audience").press("+ Best 500 by expected spend")
     assert page.text("#campaign-headline").startswith("500 customers can go to Klaviyo.")

@@ -172,10 +172,11 @@ def test_a_saved_project_keeps_its_audiences_and_tells_its_campaigns_result(tmp_
     save_project(replace(november, project=project), tmp_path / "a.shop")
     orders.query("order_date >= '2025-12'").to_csv(tmp_path / "dec.csv", index=False)
     files = [str(tmp_path / name) for name in ("a.shop", "dec.csv")]
-    said = CliRunner().invoke(main, ["run", *files, "--export", "ids", "--out", str(tmp_path / "out")]).output
+    options = ["--export", "ids", "--out", str(tmp_path / "out")]
+    said = CliRunner().invoke(main, ["run", *files, *options], catch_exceptions=False).output
     summary = json.loads((tmp_path / "out/summary.json").read_bytes())
     assert "Cannot tell whether “Dec” worked" in said
-    assert (summary["campaigns"]["Dec"]["verdict"], summary["campaign"]["name"]) == ("unclear", "Campaign 2025-12-31")
+    assert (summary["campaigns"]["results"][0]["name"], summary["campaign"]["name"]) == ("Dec", "Campaign 2025-12-31")
     today = read_csv(tmp_path / "out/customers.csv")
     wanted = today[today["recency_days"].astype(float) > 90].query("consent == 'yes' and holdout == 'no'")
     assert set(read_csv(tmp_path / "out/ids/Quiet.csv")["customer_id"]) == set(wanted["customer_id"])

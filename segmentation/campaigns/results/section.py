@@ -222,7 +222,7 @@ def latest(records: Sequence[Record], data: Customers) -> Section:
         raise SegmentationError("No recorded campaign has a result in these orders yet.")
     told = section(results[0])
     exhibits = [told.exhibits[0], _all(results)] if results[1:] else told.exhibits
-    return replace(told, exhibits=exhibits, summary={each.record.name: summary(each) for each in results})
+    return replace(told, exhibits=exhibits, summary={"results": [summary(each) for each in results]})
 
 
 def _all(results: Sequence[CampaignResult]) -> Table:

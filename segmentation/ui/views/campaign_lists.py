@@ -103,14 +103,14 @@ def register(page: Page, tab: str) -> None:
     def draw_controls(workspace: Workspace) -> list[Any]:
         shown = workspace.on_screen()
         plan, data = campaigning.plan_of(shown.project, shown.result), shown.result.data
-        key, share = plan.tool_for(data), f"{plan.holdout:g}" if plan.holdout else ""
+        key, share = plan.tool_for(data), "" if plan.holdout is None else f"{plan.holdout:g}"
         by_phone = TOOLS[key].way == "ads" and "phone" in data.table
         name, cost = plan.name or usual_name(shown.result), "" if plan.cost is None else plan.cost
         values = (key, share, plan.phone_country or "", name, str(plan.send_date(data)), plan.days, cost)
         percents = sorted({*holdout_size.PERCENTS, *filter(None, [plan.holdout])})
         return [
             *(each for value in values for each in ui.held(value).values()),
-            ui.options({"": "Nobody"} | {f"{percent:g}": f"{percent:g}%" for percent in percents}),
+            ui.options({"": "As suggested", "0": "Nobody"} | {f"{percent:g}": f"{percent:g}%" for percent in percents}),
             ui.options({"": "Not set"} | (places.countries() if by_phone else {})),
             data.newest_order and str(data.newest_order),
             not by_phone,
@@ -156,7 +156,10 @@ def _read(field: str, given: Any) -> Any:
 def _planned(workspace: Workspace, project: Project, key: str) -> Campaign:
     if project.segments == () and not campaigning.ticked(project):
         raise SegmentationError("Tick at least one segment or audience.")
-    return campaigning.campaign_of(project, workspace.on_screen().result, [key], groups.facts(workspace))
+    campaign = campaigning.campaign_of(project, workspace.on_screen().result, [key], groups.facts(workspace))
+    if project.plan.holdout is None:
+        return replace(campaign, percent=holdout_size.starting_percent(campaign, project.plan.days) or None)
+    return campaign
 
 
 def _lists(workspace: Workspace, project: Project) -> tuple[html.Div, str]:
@@ -195,7 +198,8 @@ def _question(doubt: Doubt) -> html.Div:
 
 def _downloads(project: Project, campaign: Campaign, key: str) -> html.Div:
     words = f"Download for {TOOLS[key].label}"
-    plain = ui.download(words, key, tool=key)
+    # A download settles a suggested holdout, so that the next tool's lists leave out the same people.
+    plain = ui.button(words, "plan:holdout", f"{campaign.percent or 0:g}", **_downloading(key))
     files = count(len(campaign.audiences), "list") + " and holdout.csv" * bool(campaign.percent)
     if "customer" not in campaign.result.data.choices.columns:
         return html.Div([plain], className="buttons")
@@ -203,10 +207,14 @@ def _downloads(project: Project, campaign: Campaign, key: str) -> html.Div:
         buttons = [ui.download(words, key, "primary", tool=key, recorded=True)]
         hint = "A campaign of this name is recorded, and its record never changes. For a new one, type a new name."
     else:
-        also: dict[str, Any] = {"data-download": key, "data-options": json.dumps({"tool": key, "recorded": True})}
-        recording = ui.button("Download and record", "record", key, "primary", **also)
+        recording = ui.button("Download and record", "record", key, "primary", **_downloading(key, recorded=True))
         buttons, hint = [recording, plain], f"You get {files}. Record the campaign to see later what it earned."
     return html.Div([html.Div(buttons, className="buttons"), html.P(hint, className="hint")], className="send")
+
+
+def _downloading(key: str, **options: Any) -> dict[str, Any]:
+    """Props for a button that makes its change first, and then downloads."""
+    return {"data-download": key, "data-options": json.dumps({"tool": key, **options})}
 
 
 def _first_lines(title: str, lines: pd.DataFrame) -> html.Details:

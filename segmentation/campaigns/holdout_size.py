@@ -99,7 +99,7 @@ def starting_percent(campaign: Campaign, days: int) -> int:
     if "customer" not in campaign.result.data.choices.columns:
         return 0
     suggested = advice(campaign, days).suggested
-    return suggested if suggested and suggested <= _MOST_UNASKED else _USUAL_PERCENT
+    return min(suggested, _MOST_UNASKED) if suggested else _USUAL_PERCENT
 
 
 def worth_seeing(rate: float) -> float:

@@ -14,7 +14,7 @@ from segmentation.shop.conditions import sentence
 from segmentation.shop.customers import Customers
 from segmentation.shop.features import MONETARY
 
-_WHY = ("without consent", "in the holdout", "with no usable address", "with a duplicate address")
+_WHY = ("without consent", "in the holdout of {:g}%", "with no usable address", "with a duplicate address")
 _SMALL_FOR_META = 100
 NO_CONSENT_COLUMN = (
     "The file has no consent column, so nobody is left out for lack of it. Check that you may contact these customers."
@@ -51,7 +51,7 @@ def described(audience: Audience, currency: str | None) -> str:
 
 def left_out(campaign: Campaign, tool: Tool) -> str:
     totals = campaign.tally(tool.way).sum(axis=0)
-    reasons = [f"{n:,} {why}" for n, why in zip(totals[1:], _WHY, strict=True) if n]
+    reasons = [f"{n:,} {why.format(campaign.percent)}" for n, why in zip(totals[1:], _WHY, strict=True) if n]
     return f"Left out: {listed(reasons)}." if reasons else ""
 
 

@@ -77,7 +77,7 @@ def campaign_of(
 
 
 def recording(project: Project, campaign: Campaign) -> dict[str, Any]:
-    """The fields that record a campaign. Its name and holdout are settled, so a list for a second tool has the same draw."""
+    """The fields that record a campaign. Its name and holdout are settled, so a second tool gets the same draw."""
     plan = plan_of(project, campaign.result)
     plan = replace(plan, name=campaign.name, holdout=campaign.percent or 0, sent=plan.send_date(campaign.result.data))
     record = records.record_of(campaign, plan.send_date(campaign.result.data), plan.days, plan.cost)

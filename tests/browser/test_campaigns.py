@@ -63,7 +63,7 @@ def test_the_sample_has_an_invented_result_and_a_listed_group_becomes_an_audienc
     assert f" of {len(dormant):,} customers can go to Klaviyo." in page.text("#campaign-headline")
     with zipfile.ZipFile(page.download("Download for Klaviyo")) as archive:
         held = len(read_csv(io.BytesIO(archive.read("holdout.csv"))).query("reachable == 'yes' and group == 'holdout'"))
-    assert f"The holdout is large enough: {held} held out" in page.text("#campaign-lists")
+    assert f"{held} in the holdout of" in page.text("#campaign-lists")
     assert page.control("plan:holdout").get_attribute("value").endswith("%")
     page.press("Delete this audience").press("+ Best 500 by expected spend")
     assert page.text("#campaign-headline").startswith("500 customers can go to Klaviyo.")

@@ -95,11 +95,17 @@ def customers():
     return table
 
 
+FILTERS = [
+    "channel not like 'tes%' and email not contains '78'",
+    "order_date >= '2023-02-01' and amount < 300",
+    "monetary > 10 and first_order < '2024-10-01'",
+]
 CASES = {
     "look-back": (orders, {"lookback": 180, "k": 4}),
     "as-of": (orders, {"as_of": date(2024, 5, 1), "k": 10, "features": ["monetary", "tenure_days", "average_order"]}),
     "time zone": (zoned, {"scaling": "standard"}),
     "repeated totals": (repeated_totals, {"currency": "usd", "exclude": {"channel": "test"}, "k": 2}),
+    "filters": (repeated_totals, {"currency": "usd", "where": FILTERS, "k": 3}),
     "priced": (priced, {"scaling": "minmax"}),
     "forecast": (orders, {"horizon": 60, "lookback": 180, "where": "frequency > 0", "k": 3}),
     "forecast as features": (orders, {"features": ["chance_to_order", "expected_spend"], "forecast": True, "k": 4}),

@@ -9,6 +9,8 @@ from dash import ClientsideFunction, Input, Output, State, dcc, html, no_update
 from flask import request
 
 from segmentation.analyses.customers.listing import POSITION, Listing
+from segmentation.analyses.forecast.section import tested_for
+from segmentation.analyses.moves.migration import PREVIOUS
 from segmentation.common.formatting import count
 from segmentation.errors import SegmentationError
 from segmentation.shop import csv_files
@@ -96,11 +98,14 @@ def register(page: Page) -> None:
         now = {repr(each.centre): each.name for each in facts.result.model.segments}
         renamed = {name: now[centre] for centre, name in (before or {}).items() if now.get(centre, name) != name}
         names, segment = list(facts.column("segment").cat.categories), renamed.get(segment, segment)
+        asked = LISTED.condition(listed).renamed("segment", renamed).renamed(PREVIOUS, renamed)
+        if facts.result.can_forecast:  # so that the first click on a row need not wait for it
+            workspace.task(("forecast test", facts.result.horizon), lambda: tested_for(facts.result))
         return (
             grid_columns.columns(facts),
             ui.options({"": "All segments"} | {name: name for name in names}),
             segment if segment in names else "",
-            LISTED.data(LISTED.condition(listed).renamed("segment", renamed)) if renamed else no_update,
+            LISTED.data(asked) if renamed else no_update,
             now,
             "Download these, ignoring consent" if "consent" in facts.kinds else "Download these",
         )

@@ -149,7 +149,7 @@ class Segmentation(Totals):
         if self.not_segmented:
             customers["not_segmented_because"] = self._why_not_segmented()
         else:
-            customers["segment"] = customers["segment"].cat.remove_categories(NOT_SEGMENTED)
+            customers["segment"] = customers["segment"].cat.set_categories(self.model.names)
         return customers.assign(**order_dates(table, self.data.as_of))
 
     @cached_property

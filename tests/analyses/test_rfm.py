@@ -6,6 +6,7 @@ import segmentation
 from segmentation.analyses.customers.facts import Facts
 from segmentation.analyses.rfm.crossing import cross
 from segmentation.analyses.rfm.scores import GRID, fifths
+from segmentation.common.resources import SAMPLE_RFM
 
 
 @pytest.fixture(scope="module")
@@ -50,6 +51,15 @@ def test_the_cross_table_by_hand(ten):
     assert (own.table.sum(axis=1).to_dict(), own.overlap) == ({"VIP": 2, "Repeat": 4, "None of these": 7}, True)
     with pytest.raises(segmentation.SegmentationError, match="Give conditions"):
         segmentation.cross_table(ten, "monetary")
+
+
+def test_the_cross_table_equals_one_made_by_pandas():
+    shop = segmentation.segment(SAMPLE_RFM, 4)
+    everyone = segmentation.select(shop)
+    expected = pd.crosstab(everyone["rfm_group"].astype(str), everyone["segment"].astype(str))
+    found = segmentation.cross_table(shop)
+    assert list(found) == shop.model.names
+    assert found.loc[expected.index, expected.columns].to_numpy().tolist() == expected.to_numpy().tolist()
 
 
 def test_every_cell_opens_the_customers_that_it_counts(ten):

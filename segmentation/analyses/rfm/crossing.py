@@ -12,6 +12,7 @@ from segmentation.common.formatting import count, percent, quoted
 from segmentation.common.sections import Heatmap
 from segmentation.errors import SegmentationError
 from segmentation.segments.fitting import Segmentation
+from segmentation.segments.labelling import NOT_SEGMENTED
 from segmentation.shop.conditions import Condition, Group, any_of, compare
 from segmentation.shop.conditions.wording import title
 
@@ -65,8 +66,8 @@ def cross_table(result: Segmentation, against: Against = scores.GROUP) -> pd.Dat
 
     >>> from segmentation import segment
     >>> from segmentation.common.resources import SAMPLE_RFM
-    >>> cross_table(segment(SAMPLE_RFM), {"Bought": "frequency > 0"}).loc["Bought"].tolist()
-    [60, 80, 60]
+    >>> cross_table(segment(SAMPLE_RFM), {"Bought": "frequency > 0"}).loc["Bought"].to_dict()
+    {'VIP': 60, 'Regular': 80, 'Dormant': 60}
     """
     facts = Facts(result)
     for condition in () if isinstance(against, str) else against.values():
@@ -86,7 +87,8 @@ def cross(facts: Facts, against: Against) -> Crossed:
         heading, groups = title(column), _groups_of(facts, column)
     else:
         heading, groups = "Group", [Group(name, facts.named(condition)) for name, condition in against.items()]
-    labels, names = facts.result.labels, facts.column("segment").cat.categories
+    result = facts.result
+    labels, names = result.labels, [*result.model.names, *[NOT_SEGMENTED] * bool(result.not_segmented)]
     sizes, times = [], np.zeros(len(labels), np.int32)
     for group in groups:
         rows = facts.rows(group.condition)

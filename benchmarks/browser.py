@@ -3,6 +3,7 @@
 `python -m benchmarks.browser` times the start, and `benchmarks.everything` the rest.
 """
 
+import json
 import os
 import re
 import shutil
@@ -19,24 +20,26 @@ from selenium import webdriver
 
 from benchmarks.timing import COMMAND, finish, print_table
 
-# Resolves with the time of the first frame after `done` holds, and any message.
+# Resolves with the time of the first frame after `done` holds, that of the first with a headline, and any message.
 _TIMED = """
-const [act, done, resolve] = [new Function(arguments[0]), new Function(`return ${arguments[1]}`), arguments[2]];
-const began = performance.now();
+const [act, done, resolve] = [new Function(arguments[0]), new Function(`return ${arguments[1]}`), arguments[3]];
+const [began, headline] = [performance.now(), arguments[2]];
 act();
-let since = null;
+let [since, said] = [null, null];
 (function look() {
     const now = performance.now();
+    if (headline && document.querySelector(headline)?.textContent) said ??= (now - began) / 1000;
     if (!done()) since = null;
     else since ??= now;
     if (since === null || now - since < 400) return requestAnimationFrame(() => setTimeout(look));
-    resolve([(since - began) / 1000, document.getElementById("message").textContent]);
+    resolve([(since - began) / 1000, said, document.getElementById("message").textContent]);
 })();
 """
 AT_REST = """!("busy" in document.documentElement.dataset) && !window.segmentation.stopTransfer
     && !document.querySelector("._dash-loading-callback")
     && ![...document.querySelectorAll(".working")].some((element) => element.offsetParent)"""
 _FIRST_CELL = """document.querySelector('.ag-row[row-index="0"] .ag-cell')?.textContent"""
+_STORY = "document.querySelector('#why h2')?.textContent"
 # The clock time of the first frame that shows each part. Asking the page over and over would slow it down.
 _FIRST_FRAMES = """
 const painted = () => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
@@ -79,14 +82,16 @@ def measure(path: Path, folder: Path, downloads: dict[str, str]) -> dict[str, fl
     found: dict[str, float] = {}
     peaks: list[float] = []
 
-    def timed(name: str | None, act: str, done: str = AT_REST) -> None:
-        seconds, message = driver.execute_async_script(_TIMED, act, done)
+    def timed(name: str | None, act: str, done: str = AT_REST, headline: str = "") -> None:
+        seconds, said, message = driver.execute_async_script(_TIMED, act, done, headline)
         if message:
             raise SystemExit(f"{name}: {message}")
-        driver.execute_async_script(_TIMED, "", AT_REST)
+        driver.execute_async_script(_TIMED, "", AT_REST, "")
+        if said:
+            found[f"{name}: its headline"] = said
         if name:
-            found[name] = seconds
-            print(f"{name}: {seconds:.2f}", file=sys.stderr)
+            found[f"{name}: its last part" if headline else name] = seconds
+            print(f"{name}: {seconds:.2f} {said or ''}", file=sys.stderr)
 
     def click(css: str) -> str:
         return f"document.querySelector({css!r}).click()"
@@ -115,31 +120,31 @@ def measure(path: Path, folder: Path, downloads: dict[str, str]) -> dict[str, fl
         elbow = "document.querySelector('#elbow .js-plotly-plot').data[0].y[2]"
         timed(None, click("#rail input[value=frequency]"))
         timed("Change features, to the elbow", click("#rail input[value=frequency]"), changed(elbow))
-        for scaling in ("standard", "minmax", "none", "log"):
-            timed(
-                f"Scaling `{scaling}`, to the elbow",
-                f"window.segmentation.change('scaling', '{scaling}')",
-                changed(elbow),
-            )
-        for tab in ("Segments", "Choose K", "Customers", "Changes", "Data", "Export"):
-            timed(
-                f"Open the {tab} tab, to its last part",
-                click(f"[role=tab][id$='-{tab.lower().replace(' ', '-')}']"),
-                f"{_FIRST_CELL} && {AT_REST}" if tab == "Customers" else AT_REST,
-            )
-            if tab == "Customers":
-                timed(
-                    "Sort the grid",
-                    click(".ag-header-cell[col-id=monetary] .ag-header-cell-label"),
-                    f"{_FIRST_CELL} && {changed(_FIRST_CELL)}",  # the cell is blank while its page loads
-                )
-        timed(None, click("#export-tool input[value=google]"))
+        timed("Change scaling, to the elbow", "window.segmentation.change('scaling', 'standard')", changed(elbow))
+        timed(None, "window.segmentation.change('scaling', 'log')", changed(elbow))
+        for tab in ("Segments", "Forecast", "Retention", "Changes", "Campaigns", "Choose K", "Data", "Customers"):
+            view = tab.lower().replace(" ", "-")
+            rest = f"{_FIRST_CELL} && {AT_REST}" if tab == "Customers" else AT_REST
+            timed(tab, click(f"[role=tab][id$='-{view}']"), rest, f".view.{view} .finding")
+        timed(
+            "Sort the grid",
+            click(".ag-header-cell[col-id=monetary] .ag-header-cell-label"),
+            f"{_FIRST_CELL} && {changed(_FIRST_CELL)}",  # the cell is blank while its page loads
+        )
+        timed("One customer's story", click('.ag-row[row-index="3"] .ag-cell'), changed(_STORY))
+        timed(None, click("#open-export"))
         for name, kind in downloads.items():
+            if kind == "google":
+                timed(None, click("[role=tab][id$='-campaigns']"))
+                timed(None, "window.segmentation.change('plan:tool', 'google')")
             timed(
                 name,
-                f"{click(f'.view.export [data-download={kind}]')}; window.asked = performance.now()",
+                f"{click(f'[data-download={kind}]:not([data-change])')}; window.asked = performance.now()",
                 f"performance.now() - window.asked > 70 && {AT_REST}",
             )
+        wanted = json.dumps({"name": "Quiet", "condition": "recency_days > 90"})
+        rows = changed("document.getElementById('audience-rows').textContent")
+        timed("Count an audience", f"window.segmentation.change('add-audience', {wanted!r})", f"{rows} && {AT_REST}")
     return found | {"Peak memory of the server": peaks[0]}
 
 

@@ -1,17 +1,21 @@
 """Many analysts at once on one server, on the loopback address: python -m benchmarks.crowd [--minutes 5]
 
-Each uploads a file of their own, changes K and features, and checks that the download holds their customers alone.
+Each uploads a file of their own, keeps it as a shop, changes K and features, records a campaign, and checks that the
+downloads, with their forecasts, hold their customers alone.
 """
 
 import argparse
 import csv
 import itertools
+import json
 import random
 import statistics
 import time
 from concurrent.futures import ThreadPoolExecutor
+from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from zipfile import ZipFile
 
 import psutil
 import requests
@@ -27,6 +31,7 @@ def analyst(number: int, address: str, orders: str, until: float) -> list[float]
     session = requests.Session()
     session.trust_env = False
     session.get(address).raise_for_status()
+    address = address.partition("?")[0]
 
     def change(*changes: tuple[str, object]) -> None:
         numbered = [[next(count), *each] for each in changes]
@@ -37,8 +42,16 @@ def analyst(number: int, address: str, orders: str, until: float) -> list[float]
             answer = session.post(f"{address}_dash-update-component", json=body).json()["response"]["state"]["data"]
             state.update(answer)
             if not answer.get("busy"):
-                assert ["message", {"children": None}] in answer["updates"], answer["updates"][0]
+                shown = dict(answer["updates"][:2])
+                assert not shown["message"]["children"] or shown["problem"]["className"] == "notice", shown["message"]
                 return
+
+    def download(kind: str, **options: object) -> bytes:
+        url = f"{address}download/{state['analysis']}/{next(count)}"
+        wanted = {"kind": kind, "options": options, "version": state["version"]}
+        while "ready" not in (answer := session.post(url, json=wanted).json()):
+            assert "error" not in answer, answer
+        return session.get(url).content
 
     change()
     while time.monotonic() < until:
@@ -51,14 +64,16 @@ def analyst(number: int, address: str, orders: str, until: float) -> list[float]
         began = time.perf_counter()
         change(("k", str(k)))
         waits.append(time.perf_counter() - began)
-        url = f"{address}download/{state['analysis']}/{next(count)}"
-        while "ready" not in (
-            answer := session.post(url, json={"kind": "customers", "options": {}, "version": state["version"]}).json()
-        ):
-            assert "error" not in answer, answer
-        rows = list(csv.reader(session.get(url).content.decode().splitlines()))[1:]
-        assert (len(rows), len({row[1] for row in rows})) == (5000, k)
+        change(("keep", ""))
+        head, *rows = csv.reader(download("customers").decode().splitlines())
+        assert (len(rows), len({row[1] for row in rows}), "expected_spend" in head) == (5000, k, True)
         assert all(row[0].startswith(mark) for row in rows)
+        change(("add-audience", json.dumps({"name": "Best", "condition": "expected_spend > 0", "top": 100})))
+        change(("plan:holdout", "10"), ("plan:tool", "ids"))
+        change(("record", "ids"))
+        with ZipFile(BytesIO(download("ids", tool="ids", recorded=True))) as lists:
+            listed = lists.read(next(name for name in lists.namelist() if "Best" in name)).decode().splitlines()[1:]
+        assert (len(listed), all(row.startswith(mark) for row in listed)) == (100, True)
         time.sleep(rng.uniform(0, 4))
     return waits
 

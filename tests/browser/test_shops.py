@@ -30,7 +30,7 @@ def test_a_shop_is_kept_added_to_passed_on_and_deleted(page, tmp_path):
     page.driver.get(page.duo.server_url)
     assert "november" not in page.settle().press("Shops").text("body")
     page.driver.get(link)
-    assert page.settle().names[0] == "Stars"
+    assert page.settle().press("Shops").press("Open").names[0] == "Stars"
 
     project = page.press("Shops").download("Save project file")
     assert page.press("Undo the last addition").text("#scope").endswith("30 Nov 2025")

@@ -7,7 +7,11 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from segmentation.analyses.backtest.arithmetic import Backtest
+from segmentation.analyses.drift.checks import Drift
+from segmentation.analyses.moves.migration import Changes
 from segmentation.campaigns import list_files, list_wording
+from segmentation.campaigns.records import Record
 from segmentation.campaigns.tools import TOOLS
 from segmentation.common.formatting import listed, quoted
 from segmentation.errors import SegmentationError
@@ -110,7 +114,10 @@ def save(
     logo: str | PathLike[str] | None = None,
     accent: str | None = None,
     leave_out: Sequence[str] | None = None,
-    **found: Any,
+    backtest: Backtest | None = None,
+    changes: Changes | None = None,
+    drift: Drift | None = None,
+    campaigns: Sequence[Record] | None = None,
 ) -> list[Path]:
     """Write `customers.csv`, `model.json`, `summary.json` and each export into `out`. Returns the files.
 
@@ -118,7 +125,7 @@ def save(
     `audiences` maps names to conditions, and gets lists in place of the segments. Each holds its `top` so many `by` a
     column. The `campaign`'s name decides who is held out.
     The report and the slides take a `title`, a `logo` file, an `accent` colour, and the sections to `leave_out`.
-    `found` takes the other fields of `Findings`: `backtest`, `changes`, `drift` and `campaigns`.
+    `backtest`, `changes` and `drift` are what the functions for them returned. `campaigns` default to the project's.
     """
     export, out = [export] if isinstance(export, str) else export, Path(out)
     check_exports(export)
@@ -126,9 +133,9 @@ def save(
         result.project or Project(), holdout, segments, phone_country, audiences, top, by, campaign
     )
     lists = campaigning.campaign_of(project, result, export)
-    found.setdefault("campaigns", project.campaigns)
+    sent = project.campaigns if campaigns is None else campaigns
     choices = story.with_keywords(project.story, title, logo, accent, leave_out)
-    findings = Findings(result, campaign=lists, story=choices, **found)
+    findings = Findings(result, backtest, changes, drift, campaign=lists, campaigns=sent, story=choices)
     with drafting(out) as draft:
         writers = [
             write_customers,

@@ -89,7 +89,6 @@ class Cache:
         return self._folder / f"{hashlib.sha256(_code() + inputs.encode()).hexdigest()[:32]}.duckdb"
 
 
-@cache
 def _codecs(kind: Any) -> dict[str, TypeAdapter[Any]]:
     hints = get_type_hints(kind)
     names = [field.name for field in dataclasses.fields(kind) if field.name not in ("text", "database")]

@@ -18,7 +18,7 @@ def merged(base: Project, mine: Project, theirs: Project) -> Project:
         return mine
     fields = {}
     for name in Project.model_fields:
-        versions = [getattr(project, name) for project in (base, mine, theirs)]
+        versions = getattr(base, name), getattr(mine, name), getattr(theirs, name)
         fields[name] = _field(*versions) if name not in _WHOLE else _value(*versions, deep=False)
     return mine.changed(**fields)
 
@@ -34,10 +34,10 @@ def _field(base: Any, mine: Any, theirs: Any) -> Any:
         return _items(base, mine, theirs)
     if isinstance(mine, BaseModel):
         return type(mine)(**_value(dict(base), dict(mine), dict(theirs)))
-    if dataclasses.is_dataclass(mine):
+    if dataclasses.is_dataclass(mine) and not isinstance(mine, type):
         names = [field.name for field in dataclasses.fields(mine) if field.init]
-        parts = ({name: getattr(each, name) for name in names} for each in (base, mine, theirs))
-        return type(mine)(**_value(*parts))
+        old, my, their = ({name: getattr(each, name) for name in names} for each in (base, mine, theirs))
+        return dataclasses.replace(mine, **_value(old, my, their))
     return _value(base, mine, theirs)
 
 

@@ -96,3 +96,12 @@ def test_choices_that_the_first_release_remembered_open_whole(server, home, read
         assert {customer for customer, (segment, *_) in tab.customers.items() if segment == "Stars"} == stars
         assert (tab.result.k, tab.result.model.scaling, tab.result.data.choices.currency) == (4, "standard", "EUR")
         assert tab.result.model.segments[2].action == "Send a card"
+
+
+def test_a_model_that_the_first_release_saved_gives_the_list_that_it_gave(read_csv):
+    result = segmentation.score(FIXTURES / "choices_v1/model_b.json", FIXTURES / "small_orders.csv", as_of="2025-10-01")
+    expected = read_csv(FIXTURES / "choices_v1/customers_b.csv")
+    assert dict(result.customers[["customer_id", "segment"]].values) == dict(
+        expected[["customer_id", "segment"]].values
+    )
+    assert (result.model.lookback, result.model.segments[2].action) == (180, "Send a card")

@@ -44,6 +44,8 @@ def test_version_1_opens_for_a_colleague_who_is_told_what_it_holds(server):
     assert "holds customers' data" in tab.message
     assert (tab.names[0], tab.result.k, len(tab.result.data.choices.where)) == ("Stars", 3, 1)
     assert tab.customers["c35"][1:] == (6, 542)
+    project = tab.project
+    assert (project.audiences[0].name, project.campaigns[0].name, project.story.title) == ("Away", "Summer", "Our year")
     assert tab.undo_addition().names[0] == "Stars"
 
 

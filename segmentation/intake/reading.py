@@ -33,7 +33,7 @@ def understand(text: TextTable, choices: Choices, answers: Choices | None = None
     if choices.columns.items() - roles.items() - {(role, ()) for role in choices.columns}:
         roles = columns.find_roles(text, choices.columns)[0]
     where, absent = filter_reading.for_file(choices.where, text, roles, answers.where if answers else ())
-    choices = replace(choices, columns=roles, where=where, accept=False)
+    choices = replace(choices.with_found(roles), where=where, accept=False)
     try:
         source, settings = doubts.settle(choices, lambda choices: _read(text, choices))
     except SegmentationError:

@@ -18,7 +18,7 @@ from segmentation.segments.fitting import Segmentation
 from segmentation.segments.model import Model
 from segmentation.shop import features
 from segmentation.shop import vocabulary as words
-from segmentation.shop.choices import ANSWERS, ORDER_ROLES, ROLES, TABLE_ROLES, Choices, Roles
+from segmentation.shop.choices import ANSWERS, NO_SALE_ROLES, ORDER_ROLES, ROLES, TABLE_ROLES, WELCOME, Choices, Roles
 from segmentation.shop.conditions.spelling import find_column
 from segmentation.shop.customers import Customers
 from segmentation.shop.filters import FIGURES, Filters
@@ -154,13 +154,17 @@ def _roles(model: Model, text: TextTable, given: Roles) -> tuple[Roles, list[str
                 mismatches.append(f"The file has no {_shown(saved[role])}, so {_shown(instead)} stands in for it.")
     if any(role in saved and role not in given and role not in found for role in ("consent", "opt_out")):
         lost.append(LOST_CONSENT)
-    if from_orders and not mismatches:
-        # A role that the model did without may have been taken away on purpose.
-        unused = [role for role in (*ORDER_ROLES, "email") if role not in saved and role not in kept]
+    if from_orders:
+        # Another way to tell orders or people apart, or to reach the amount, would not be the model's figures.
+        fixed = [] if mismatches else [role for role in (*ORDER_ROLES, "email") if role not in WELCOME]
+        new = [role for role in NO_SALE_ROLES if role in found and role not in saved and role not in kept]
+        unused = [role for role in (*fixed, *model.choices.without) if role not in saved and role not in kept]
         kept |= dict.fromkeys(unused, ())
-        ignored = [header for role in unused for header in found.get(role, ())]
-        mismatches += [f"The model does not use {_shown(tuple(ignored))}, so it is ignored."] if ignored else []
-    elif not from_orders:
+        if ignored := tuple(header for role in unused for header in found.get(role, ())):
+            mismatches.append(f"The model does not use {_shown(ignored)}, so it is ignored.")
+        if gained := tuple(header for role in new if role not in unused for header in found[role]):
+            mismatches.append(f"{_shown(gained)} is new since the model was saved, and is used: see the receipt.")
+    else:
         generic = {_key(feature) for feature in model.features if feature not in features.RFM}
         kept |= {role: () for role, headers in found.items() if generic & set(map(_key, headers)) and role not in kept}
     return kept, mismatches + lost

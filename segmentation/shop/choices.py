@@ -85,6 +85,9 @@ ANSWERS = {
     "overlap": {"once": "Count once", "both": "Count both"},
     "zero_is": {"guest": "Any guest", "customer": "One customer"},
 }
+NO_SALE_ROLES = ("status", "cancelled", "type", "refund")
+WELCOME = (*NO_SALE_ROLES, "currency", "product", "profit", "cost")
+"""Roles that a saved model can do without, and that tell more of the same orders."""
 LISTS = ("count_status", "skip_status", "refund_status", "skip_day", "skip_amount", "skip_customer", "confirm")
 """The choices that an answer adds to."""
 
@@ -133,6 +136,8 @@ class Choices:
     skip_customer: tuple[str, ...] = ()
     where: tuple[Condition, ...] = ()
     """The filters. A row or a customer is kept if it meets them all."""
+    without: tuple[str, ...] = ()
+    """Those of `WELCOME` that the analyst took away. Any other is used, once a later export has a column for it."""
     confirm: tuple[str, ...] = ()
     """The doubts to which the answer is that the reading is right as it stands."""
     accept: bool = False
@@ -165,6 +170,10 @@ class Choices:
         if role := option.partition(":")[2]:
             return replace(self, columns={**self.columns, role: (value,) if isinstance(value, str) else value})
         return replace(self, **{option: value})
+
+    def with_found(self, roles: Roles) -> "Choices":
+        """These choices, with every role that was found from them."""
+        return replace(self, columns=roles, without=tuple(role for role in WELCOME if self.columns.get(role) == ()))
 
     def with_role(self, header: str, role: str, found: Roles, *, beside: bool = False) -> "Choices":
         """These choices, with a column taken out of the roles that were `found` for it, and put in `role` if any.

@@ -43,6 +43,11 @@ def model_sql(
     if is_order_file(choices.columns):
         choices = steps.without_idle_costs(choices, model.features)
         features = steps.features_of(choices, model.forecast)
+        if others := [quoted(feature) for feature in model.features if feature not in features]:
+            raise SegmentationError(
+                f"This model takes {listed(others)} from a second file, and its SQL reads only a table of orders. "
+                "Fit on the orders' own features, or on a table with one row a customer."
+            )
         found = steps.order_steps(cells, choices) | steps.order_customers(choices, day, model.lookback, model.forecast)
     else:
         dated = model.baseline.as_of is not None

@@ -75,7 +75,7 @@ def look_at(engine: Engine, table: str, choices: Choices) -> tuple[Look, Choices
         if not look.holds_days(header):
             raise SegmentationError(f"The column {quoted(header)} is not stored as dates. Read a view that casts it.")
     object.__setattr__(look, "doubts", tuple(doubts))  # a copy would draw its profile again
-    return look, replace(choices, columns=roles, where=where)
+    return look, replace(choices.with_found(roles), where=where)
 
 
 def _check_type(look: Look, role: str, header: str) -> None:

@@ -41,6 +41,16 @@ def test_a_small_rise_in_prices_is_quiet():
     assert not drift(segmentation.segment(population(0, 3000), 3).model, population(1, 3000, 1.2)).refit
 
 
+def test_a_change_that_a_refit_would_not_act_on_is_no_reason_for_one():
+    """Three groups so far apart that, half a year older, they are still the same three."""
+    rows = [(r + i % 9, f, m + i) for r, f, m in ((5, 30, 9000), (60, 5, 400), (400, 1, 10)) for i in range(100)]
+    then = pd.DataFrame(rows, columns=["recency_days", "frequency", "monetary"])
+    older = then.assign(recency_days=then["recency_days"] + 180 * (then["frequency"] == 1))
+    found = drift(segmentation.segment(then, 3).model, older)
+    assert found.changed
+    assert verdict(found).startswith("Keep the model: a refit would move nobody")
+
+
 def test_a_handful_of_customers_gives_no_verdict_to_refit():
     found = drift(segmentation.segment(population(0, 60), 2).model, population(1, 2, 100))
     assert verdict(found).startswith("Keep the model: with only 2 customers")

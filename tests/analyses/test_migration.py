@@ -6,7 +6,8 @@ import pytest
 import segmentation
 from segmentation import SegmentationError, compare
 from segmentation.analyses.moves import figures, past_segments, wording
-from segmentation.common.resources import SAMPLE_ORDERS
+from segmentation.analyses.moves.section import section
+from segmentation.common.resources import SAMPLE_ORDERS, SAMPLE_RFM
 
 
 def spenders(**spend):
@@ -53,6 +54,30 @@ def test_a_refit_tells_the_customers_moves_from_the_models(then):
     }
     assert wording.details(changes) == ["2 moved because they changed, and 1 because the model did."]
     assert wording.headline(changes).startswith("1 VIP slipped")
+
+
+@pytest.mark.parametrize("typed", [{"VIP": "Gold"}, {"VIP": "Gold", "Regular": "VIP"}])
+def test_a_rename_moves_nobody(rfm_sample, typed):
+    later = pd.read_csv(SAMPLE_RFM)
+    later.loc[0, ["recency_days", "frequency", "monetary"]] = [300, 1, 50]
+    now = segmentation.score(rfm_sample.model, later)
+    for old, new in typed.items():
+        now = now.edit(old, name=new)
+    changes = compare(now, rfm_sample.customers)
+    assert changes.moves.to_numpy().tolist() == [["C0000", "Gold", "Dormant"]]
+    assert "“Gold” was called “VIP” then." in wording.details(changes)
+
+
+def test_a_rolling_export_says_whom_it_cannot_give_back():
+    orders = pd.read_csv(SAMPLE_ORDERS, dtype=str)
+    november = segmentation.segment(orders[orders["order_date"].between("2024-12-01", "2025-11-30")], 3)
+    rolled = orders[orders["order_date"] >= "2025-01-01"]
+    changes = compare(segmentation.score(november.model, rolled), since="2025-11-30")
+    still = segmentation.score(november.model, rolled, as_of="2025-11-30")
+    assert changes.missing == len(november.assigned) - len(still.assigned) > 0
+    found = section(changes.result, changes)
+    assert f"has no orders up to then for {changes.missing:,} of them" in found.notes[0]
+    assert found.summary["vanished"] is None
 
 
 @pytest.mark.parametrize(

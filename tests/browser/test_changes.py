@@ -26,7 +26,7 @@ def test_from_saving_a_model_to_a_list_of_movers(page, rfm_sample, tmp_path, rea
     page.upload(tmp_path / "customers.csv", to="previous")
     assert page.text("#changes-section .finding").startswith("3 customers slipped out of “Gold”")
     assert "199 now. 1 from then is not in this file." in page.text("#changes-section")
-    movers = read_csv(page.download("Download all moves"))
+    movers = read_csv(page.download("Download moves"))
     assert sorted(movers["customer_id"][movers["to"] == "Dormant"]) == ["C0000", "C0001", "C0002"]
 
     page.press("Refit and keep names")
@@ -39,8 +39,11 @@ def test_an_order_file_alone_is_wound_back(blank_page, shop, read_csv):
     page = blank_page.start().tab("Changes").press("3 months earlier")
     assert "since 30 Sep 2025" in page.text("#changes-section .finding")
     assert [line["y"][-1] for line in page.figure("#months")] == shop.segments["customers"].tolist()
-    moves = read_csv(page.download("Download all moves"))
+    moves = read_csv(page.download("Download moves"))
     assert len(moves) == len(segmentation.compare(shop, since="2025-09-30").moves)
+    slipped = segmentation.compare(shop, since="2025-09-30").table.loc["VIP", "Regular"]
+    page.click(page.find('[title="List these customers: VIP to Regular"]'))
+    assert f"{slipped:,} " in page.text(".view.customers")
 
 
 def test_a_model_waits_for_its_data_and_a_damaged_one_changes_nothing(page, tmp_path):

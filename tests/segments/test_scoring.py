@@ -28,6 +28,13 @@ def test_scoring_the_training_file_gives_the_fitted_segments():
     assert scored.mismatches == ("The model does not use “status”, so it is ignored.",)
 
 
+def test_a_status_column_that_the_export_has_gained_is_used(shop, orders):
+    model = segmentation.segment(orders.drop(columns="status"), 3).model
+    scored = score(model, orders)
+    assert scored.data.receipt == shop.data.receipt != score(model, orders, columns={"status": None}).data.receipt
+    assert scored.mismatches == ("“status” is new since the model was saved, and is used: see the receipt.",)
+
+
 def test_a_model_of_orders_scores_our_own_customer_list(tmp_path):
     fitted = segmentation.segment(SAMPLE_ORDERS, 4, features=["recency_days", "frequency", "tenure_days"])
     segmentation.save(fitted, tmp_path)

@@ -57,18 +57,28 @@ def expected(result: Segmentation) -> list[Expected]:
     )
 
 
+def on_cards(result: Segmentation) -> tuple[list[float], str]:
+    """Each segment's expected spend, unless the test found that it says nothing, and how far to trust it."""
+    if isinstance(tested := tested_for(result), Trial) and not tested.has_signal:
+        return [], wording.NO_SIGNAL
+    spends = [one.spend or 0 for one in expected(result)[:-1]]
+    return spends, f"Expected spend in the next {result.days_ahead} days. {wording.lead(tested)}"
+
+
 def _key_figures(total: Expected, tested: Trial | str, currency: str | None) -> list[KeyFigure]:
     missed = "" if isinstance(tested, str) else wording.missed_by(tested.forecast_buyers / tested.actual_buyers - 1)
     buyers = f"of {total.customers:,}; " + (f"{missed} in the test" if missed else "not tested")
     found = [KeyFigure("Expected buyers", _buyers(total), buyers)]
     if total.spend is not None:
-        found.insert(0, KeyFigure("Expected spend", wording.spend(total.spend, currency), wording.how_far_off(tested)))
+        found.insert(
+            0, KeyFigure("Expected spend", money(total.spend, currency, short=True), wording.how_far_off(tested))
+        )
     why = "silent for over three times their usual gap"
     return [*found, KeyFigure("Overdue", f"{total.overdue:,}", why, LATE if total.overdue else None)]
 
 
 def _buyers(each: Expected) -> str:
-    return f"{min(about(round(each.buyers)), each.customers):,.0f}"
+    return f"{each.buyers:,.0f}"
 
 
 def _most_promising(result: Segmentation) -> tuple[KeyFigure, Action] | None:
@@ -98,7 +108,7 @@ def _win_back(total: Expected) -> list[Action]:
 
 
 def _bars(result: Segmentation, each: list[Expected]) -> Bars:
-    spends = [about(one.spend) for one in each if one.spend is not None]
+    spends = [one.spend for one in each if one.spend is not None]
     title, values = ("Expected spend", spends) if spends else ("Expected buyers", [round(one.buyers) for one in each])
     return Bars(
         f"{title} by segment",
@@ -115,7 +125,7 @@ def _table(result: Segmentation, each: list[Expected]) -> Table:
         members = compare("segment", "in", segment.name)
         late = Group(f"Overdue in {segment.name}", members & LATE.condition) if one.overdue else None
         row: list[str | Cell] = [Cell(segment.name, segment.colour, Group(segment.name, members)), _buyers(one)]
-        row += [] if one.spend is None else [wording.spend(one.spend, result.currency)]
+        row += [] if one.spend is None else [money(one.spend, result.currency, short=True)]
         rows.append([*row, Cell(f"{one.overdue:,}", group=late)])
     spend = [] if each[0].spend is None else ["Expected spend"]
     return Table("By segment", ["Segment", "Expected buyers", *spend, "Overdue"], rows)

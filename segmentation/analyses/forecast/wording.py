@@ -32,7 +32,7 @@ def expected_from(sums: Values) -> list[Expected]:
 
 
 def about(value: float) -> float:
-    """Two digits, which is as much as a forecast knows.
+    """Two digits, which is as much as a forecast knows. Tables have three, so that their rows add up.
 
     >>> about(2_194_521), about(8.46)
     (2200000.0, 8.5)

@@ -106,9 +106,9 @@ def _against(workspace: Workspace) -> list[Any]:
                 look = "chosen" if then == against else ""
                 parts.append(ui.button(f"{span} earlier", "since", then.isoformat(), look))
     chosen = isinstance(against, tuple)
-    title = title_of(against) if isinstance(against, tuple) else "An earlier customers.csv…"
+    title = title_of(against) if isinstance(against, tuple) else "A customers.csv…"
     parts.append(ui.upload(title, "previous", "chosen private" * chosen))
-    moves = ui.download("Download all moves", "moves", "link") if against or result.refit else None
+    moves = ui.download("Download moves", "moves", "link") if against or result.refit else None
     return [html.Span("Compare with", className="hint"), *parts, moves]
 
 

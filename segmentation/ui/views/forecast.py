@@ -18,7 +18,7 @@ _SPANS = (SHORTEST, 60, 90, 180, LONGEST)
 
 def layout() -> list[Any]:
     ahead, trust = sections.areas(TAB)
-    heading = html.H2("Can this be trusted?", className="question")
+    heading = html.H2("Can this be trusted?")
     return [html.Div(id=HORIZON, className="buttons"), ahead, html.Div([heading, trust], id=TRUST, hidden=True)]
 
 

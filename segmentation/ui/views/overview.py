@@ -3,11 +3,14 @@
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import ClientsideFunction, Input, Output, State, ctx, dcc, html
+from dash import ALL, ClientsideFunction, Input, Output, State, ctx, dcc, html
+from dash.exceptions import PreventUpdate
 
+from segmentation.analyses.forecast import section as forecast
 from segmentation.analyses.overview import k_plots, scatter, wording
 from segmentation.analyses.overview.wording import Card
 from segmentation.common import charts
+from segmentation.common.formatting import money, percents
 from segmentation.segments.fitting import Segmentation
 from segmentation.segments.model import MAX_ACTION, MAX_NAME
 from segmentation.shop import features
@@ -17,6 +20,7 @@ from segmentation.ui.page import Page, trigger
 from segmentation.ui.workspace import Workspace
 
 TAB, TITLE = "overview", "Overview"
+AHEAD = "card-ahead"
 HEADLINE, CARDS, SCATTER, SAMPLED, ELBOW, SILHOUETTE = "headline", "cards", "scatter", "sampled", "elbow", "silhouette"
 AXES, AXES_FOR = ("axis-x", "axis-y", "axis-z"), "axes-for"
 POINT, CLOSE, PICKED, CAMERA = "point", "point-close", "picked", "camera"
@@ -89,6 +93,20 @@ def register(page: Page) -> None:
             cards = [_head(result), *cards]
         return wording.headline(result), aside, cards, look, k_plots.elbow(result), k_plots.silhouette(result), None
 
+    # After the cards, because the first screen must not wait for a forecast.
+    @page.after(TAB, Input(CARDS, "className"), Output({AHEAD: ALL}, "children"))
+    def look_ahead(workspace: Workspace) -> list[Any]:
+        result = workspace.on_screen().result
+        if len(ctx.outputs_list) != result.k or not _looks_ahead(result):  # other cards are on their way
+            raise PreventUpdate
+        spends, said = workspace.kept((AHEAD, result.days_ahead), lambda: forecast.on_cards(result))
+        title, colours = _ahead(result), [segment.colour for segment in result.model.segments]
+        if not sum(spends):
+            return [_bar(title, 0, "", "–", colour, said) for colour in colours]
+        shares = [spend / sum(spends) for spend in spends]
+        amounts = [f"~{money(spend, result.currency, short=True)}" for spend in spends]
+        return [_bar(title, *each, said) for each in zip(shares, amounts, percents(shares), colours, strict=True)]
+
     # After the cards, because drawing in 3D holds up the browser.
     @page.after(
         TAB,
@@ -129,9 +147,24 @@ def _curve(title: str, plot: str, meaning: str, in_brief: str) -> html.Section:
     return ui.panel(title, ui.graph(id=plot, height="100%"), hint=meaning, aside=aside, className="curve")
 
 
+def _looks_ahead(result: Segmentation) -> bool:
+    return features.EXPECTED_SPEND in result.forecast_features
+
+
+def _ahead(result: Segmentation) -> str:
+    return f"Next {result.days_ahead} days"
+
+
+def _bar(title: str, share: float, amount: str, percent: str, colour: str, hint: str | None = None) -> list[html.Span]:
+    fill = html.Span(style={"width": f"{min(share, 1) if share > 0 else 0:.1%}", "background": colour})
+    figures = [html.Span([amount, html.I(" · ")]), html.B(percent)] if amount else percent
+    return [html.Span(title, title=hint), html.Span(fill, className="track"), html.Span(figures, title=hint)]
+
+
 def _head(result: Segmentation) -> html.Div:
     """Over the cards when they are rows. Each card keeps its own labels for a screen reader."""
     shares = ["Customers", *["Revenue"] * ("revenue" in result.segments)]
+    shares += [_ahead(result)] * _looks_ahead(result)
     typical = [features.label(feature) for feature in wording.typical_features(result)]
     parts = [
         html.Span("Segment", className="name"),
@@ -161,20 +194,15 @@ def _card(result: Segmentation, position: int, card: Card) -> html.Article:
         )
 
     def bar(title: str, share: float, amount: str, percent: str) -> html.Div:
-        fill = html.Span(style={"width": f"{min(share, 1) if share > 0 else 0:.1%}", "background": card.colour})
-        return html.Div(
-            [
-                html.Span(title),
-                html.Span(fill, className="track"),
-                html.Span([html.Span(f"{amount} · "), html.B(percent)]),
-            ],
-            className="share",
-        )
+        return html.Div(_bar(title, share, amount, percent, card.colour), className="share")
 
     row = result.segments.iloc[position]
     bars = [bar("Customers", row["share"], card.customers, card.share)]
     if card.revenue and card.revenue_share:
         bars.append(bar("Revenue", row["revenue_share"], card.revenue, card.revenue_share))
+    if _looks_ahead(result):
+        waiting = _bar(_ahead(result), 0, "", "…", card.colour)
+        bars.append(html.Div(waiting, id={AHEAD: position}, className="share ahead"))
     return html.Article(
         [
             html.Span(

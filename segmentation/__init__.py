@@ -9,6 +9,7 @@ from typing import Any
 _HOMES = {
     "segment": "api",
     "backtest": "analyses.backtest.arithmetic",
+    "look_ahead": "analyses.forecast.section:section",
     "products": "analyses.products.section:section",
     "profit": "analyses.products.profit:section",
     "retention": "analyses.retention.section:section",

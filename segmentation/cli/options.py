@@ -70,6 +70,7 @@ meaning = _options(
     _answer("discount_is", "Whether a discount is money, a rate such as 0.2, or a percentage such as 20."),
     _answer("no_currency", "Rows that name no currency: count them with the others, skip them, or keep only them."),
     _answer("shared_email", "Whether the ids under one e-mail address are one customer, or several."),
+    _answer("sales_are", "Whether a sale is a positive amount, or a negative one as in a ledger."),
     _answer("zero_is", "Whether customer 0 is any guest, or one customer."),
     click.option("--count-status", metavar="STATUS", multiple=True, help="Count the rows with this status."),
     click.option("--skip-status", metavar="STATUS", multiple=True, help="Leave out the rows with this status."),

@@ -10,6 +10,11 @@ def literal(value: str | date) -> str:
     return "'" + value.replace("\0", "").replace("'", "''") + "'"
 
 
+def lowered(text: str) -> str:
+    """Letter by letter, as SQL lowers text: Python alone has a final sigma, and two letters for İ."""
+    return "".join(letter.lower()[0] for letter in text)
+
+
 def literals(values: Iterable[str]) -> str:
     return ", ".join(map(literal, values))
 

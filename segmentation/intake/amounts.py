@@ -45,6 +45,7 @@ def money_columns(choices: Choices, cells: Cells) -> dict[str, str]:
     if not has_money(roles):  # every row is a purchase, and no spend is shown
         return {"amount": f"CAST(0 AS {MONEY_TYPE})"}
     amount = role_sql(choices, cells, "amount") if "amount" in roles else _priced_sql(choices, cells)
+    amount = f"-({amount})" if choices.sales_are == "negative" else amount
     if is_refund := refund_sql(choices, cells):
         amount = f"CASE WHEN {is_refund} THEN -ABS({amount}) ELSE {amount} END"
     if not (refund := _taken_back_sql(choices, cells, amount)):

@@ -6,6 +6,7 @@ One pass adds up each day. The dearer queries run only when those totals leave r
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
+from decimal import Decimal
 from itertools import pairwise
 
 from segmentation.common import formatting
@@ -32,17 +33,39 @@ class Day:
     """Money in either direction."""
     largest: float
     paid_rows: int
+    negative_rows: int
 
 
 def daily_totals(database: Queries) -> list[Day]:
     found = database.rows(
-        """SELECT day, COUNT(*), SUM(net), SUM(ABS(net)), MAX(ABS(net)), COUNT(amount) - COUNT(NULLIF(amount, 0))
+        """SELECT day, COUNT(*), SUM(net), SUM(ABS(net)), MAX(ABS(net)), COUNT(amount) - COUNT(NULLIF(amount, 0)),
+            COUNT(CASE WHEN amount < 0 THEN 1 END)
         FROM marked WHERE reason IS NULL GROUP BY day ORDER BY day"""
     )
     return [
-        Day(day, rows, float(net or 0), float(moved or 0), float(largest or 0), rows - zeros)
-        for day, rows, net, moved, largest, zeros in found
+        Day(day, rows, float(net or 0), float(moved or 0), float(largest or 0), rows - zeros, negative)
+        for day, rows, net, moved, largest, zeros, negative in found
     ]
+
+
+def mostly_negative(days: list[Day], choices: Choices) -> Iterator[Doubt]:
+    """No shop refunds more often than it sells."""
+    negative, paid = sum(each.negative_rows for each in days), sum(each.paid_rows for each in days)
+    net = sum(each.net for each in days)
+    if not choices.sales_are and negative >= _FEWEST_ROWS / 2 and 2 * negative > paid and net < 0:
+        yield Doubt(
+            "sales_are",
+            f"{negative:,} of the {paid:,} amounts are negative, as in some ledgers. Are those the sales?",
+            (
+                Answer(
+                    "Sales are negative here",
+                    {"sales_are": "negative"},
+                    f"{count(negative, 'row')} are purchases, and the spend is {_money(-net, choices)}",
+                    proposed=negative > 0.8 * paid,
+                ),
+                Answer("They are refunds", {"sales_are": "positive"}, f"the spend is {_money(net, choices)}"),
+            ),
+        )
 
 
 def stray_days(database: Queries, days: list[Day], choices: Choices) -> Iterator[Doubt]:
@@ -87,31 +110,42 @@ def stray_amounts(database: Queries, days: list[Day], choices: Choices) -> Itera
         or max(each.largest for each in days) < 0.02 * moved
     ):
         return
-    largest = database.rows(
-        f"""SELECT net, amount, day, customer, {_order_sql(choices)} FROM marked WHERE reason IS NULL AND net <> 0
-        ORDER BY ABS(net) DESC, day, customer LIMIT {_LARGEST_LOOKED_AT}"""
+    found = database.rows(
+        f"""SELECT net, amount, COUNT(*), MIN(customer) FROM marked WHERE reason IS NULL AND net <> 0
+        GROUP BY net, amount ORDER BY ABS(net) DESC, net, amount LIMIT {_LARGEST_LOOKED_AT}"""
     )
-    sizes = [abs(float(net)) for net, *_ in largest]
+    sizes = [abs(float(net)) for net, *_ in found]
     for few in range(len(sizes) - 1, 0, -1):
-        share, jump = sum(sizes[:few]) / moved, sizes[few - 1] / sizes[few]
-        if not ((share > 0.1 and jump > 10) or (share > 0.5 and jump > 5)):
-            continue
-        for net, amount, day, customer, order in largest[:few]:
-            if not any(other == -net and buyer == customer for other, _, _, buyer, _ in largest):
-                effect, absurd = _effect(1, float(net), choices), abs(float(net)) > _ABSURD * sizes[few]
-                yield Doubt(
-                    f"large-amount-{day}-{abs(net):.0f}",
-                    f"{_named(order)}, of {formatting.day(day)}, is for {_money(float(net), choices)}: "
-                    f"{percent(abs(float(net)) / moved)} of all the money, where the largest usual amount is "
-                    f"{_money(sizes[few], choices)}. Is that a mistake?",
-                    (
-                        Answer(
-                            "Leave it out", {"skip_amount": (f"{amount.normalize():f}",)}, f"{effect} left out", absurd
-                        ),
-                        Answer("The amount is right", effect=f"{effect} kept"),
-                    ),
-                )
-        return
+        large, jump = found[:few], sizes[few - 1] / sizes[few]
+        share = sum(abs(float(net)) * rows for net, _, rows, _ in large) / moved
+        rare = sum(rows for _, _, rows, _ in large) < _LARGEST_LOOKED_AT or jump > _ABSURD
+        if rare and ((share > 0.1 and jump > 10) or (share > 0.5 and jump > 5)):
+            reversed_ = {(-net, rows, customer) for net, _, rows, customer in found}
+            for net, amount, rows, customer in large:
+                if (net, rows, customer) not in reversed_:
+                    yield _large_amount(database, amount, rows, float(net), sizes[few], moved, choices)
+            return
+
+
+def _large_amount(
+    database: Queries, amount: Decimal, rows: int, net: float, usual: float, moved: float, choices: Choices
+) -> Doubt:
+    written, effect = f"{amount.normalize():f}", _effect(rows, rows * net, choices)
+    [(day, order)] = database.rows(
+        f"""SELECT day, {_order_sql(choices)} FROM marked WHERE reason IS NULL AND amount = {written}
+        ORDER BY 1, 2 LIMIT 1"""
+    )
+    others = f", like {count(rows - 1, 'other row')}" if rows > 1 else ""
+    return Doubt(
+        f"large-amount-{day}-{abs(net):.0f}",
+        f"{_named(order)}, of {formatting.day(day)}, is for {_money(net, choices)}{others}: "
+        f"{percent(rows * abs(net) / moved)} of all the money, where the largest usual amount is "
+        f"{_money(usual, choices)}. Is that a mistake?",
+        (
+            Answer("Leave it out", {"skip_amount": (written,)}, f"{effect} left out", abs(net) > _ABSURD * usual),
+            Answer("The amount is right", effect=f"{effect} kept"),
+        ),
+    )
 
 
 def outsized_customers(database: Queries, days: list[Day], choices: Choices, sample: str = "TRUE") -> Iterator[Doubt]:

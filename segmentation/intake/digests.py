@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from segmentation.common.database import literal
+from segmentation.common.quoting import literal, lowered
 from segmentation.intake.files.text_table import TextTable
 from segmentation.shop import filters
 from segmentation.shop.choices import Choices, Roles
@@ -42,9 +42,7 @@ def digest(text: str) -> str:
     """As SQL's MD5 writes it. A value that is a digest already stays so."""
     if is_digest(text):
         return text.removeprefix(DIGEST)
-    # Letter by letter, as SQL lowers text: Python alone has a final sigma, and two letters for İ.
-    lowered = "".join(letter.lower()[0] for letter in text)
-    return hashlib.md5(lowered.encode(), usedforsecurity=False).hexdigest()
+    return hashlib.md5(lowered(text).encode(), usedforsecurity=False).hexdigest()
 
 
 def _digest(value: Value, is_part: bool) -> Value:

@@ -11,7 +11,12 @@ Checks = Iterable[Iterable[Doubt]]
 """Each check's doubts about a reading. They are generators, so that a check runs only when its turn comes."""
 
 _CHANGE_NO_ROW = {"confirm", "count_status"}
-_FOLLOWS_FROM = {"date_order": ("late-date", "dates-out-of-order"), "decimal": ("large-",), "currency": ("large-",)}
+_FOLLOWS_FROM = {
+    "date_order": ("late-date", "dates-out-of-order"),
+    "decimal": ("large-",),
+    "currency": ("large-",),
+    "sales_are": ("large-",),
+}
 
 
 class Doubts:

@@ -13,11 +13,13 @@ from segmentation.errors import Answer, Doubt
 from segmentation.intake.checks import Day
 from segmentation.intake.counting import NO_AMOUNT
 from segmentation.intake.files.text_table import TextTable
+from segmentation.intake.roles import headings
 from segmentation.intake.values.numbers import is_number
-from segmentation.shop.choices import Choices
+from segmentation.shop.choices import Choices, has_money
 
 _NOT_MONEY = r"(?i).*(\bid|id$|code|zip|post|phone|year|date|number|\bno\b|\bnr\b|point|weight)"
 _FEWEST_DAYS = 12
+_OTHER_UNIT = 30
 _TURNS: tuple[Callable[[date], tuple[int, int, int]], ...] = (
     lambda day: (day.year, day.day, day.month),
     lambda day: (2000 + day.day, day.year % 100, day.month),  # 01/02/25, month first, taken for 25 Feb 2001
@@ -61,6 +63,33 @@ def mostly_zero(text: TextTable, database: Database, days: list[Day], choices: C
                 ),
                 Answer(f"The amount is {quoted(header)}", effect=effect),
             ),
+        )
+
+
+def empty_amount(text: TextTable, choices: Choices) -> Iterator[Doubt]:
+    """Orders may have no money, but a column for it with nothing in it is a failed export."""
+    empty = (header for header in text.headers if headings.names("amount", header) and not text.sample[header])
+    if not has_money(choices.columns) and (header := next(empty, None)):
+        yield Doubt(
+            "empty-amount",
+            f"{quoted(header)} is empty. Export the file again with its amounts, or go on without money.",
+            (Answer("Go on without money", effect="segments rest on recency and orders", proposed=True),),
+        )
+
+
+def other_units(database: Database, choices: Choices, sample: str) -> Iterator[Doubt]:
+    """One of several files may be in cents, or in a currency that it does not name."""
+    usual = database.rows(
+        f"""SELECT CAST(median(amount) AS DOUBLE) FROM marked WHERE reason IS NULL AND amount > 0 AND {sample}
+        GROUP BY file HAVING count(*) >= 10 ORDER BY 1"""
+    )
+    if usual and usual[-1][0] > _OTHER_UNIT * usual[0][0]:
+        low, high = (formatting.money(usual[end][0], choices.currency, cents=True) for end in (0, -1))
+        yield Doubt(
+            "other-units",
+            f"A typical amount is {low} in one file and {high} in another. If one is in cents or in another currency, "
+            "they cannot be added up: export them alike.",
+            (Answer("They are in the same money", effect="all amounts are added as they are"),),
         )
 
 

@@ -43,6 +43,8 @@ def _money_notes(choices: Choices, order_ids: OrderIds) -> Iterator[str]:
         yield f"{quoted(roles['discount'][0])} is taken off as {_DISCOUNTS[choices.discount_is or 'amount']}."
     if headings.in_cents(header := (roles.get("amount") or roles["price"])[0]):
         yield f"{quoted(header)} is in the currency's smallest unit: cents are divided by 100, and yen are not."
+    if choices.sales_are == "negative":
+        yield "Negative amounts are sales, and positive ones are refunds."
     if choices.refund_status:
         yield f"Rows that say {listed([*map(quoted, choices.refund_status)], 'or')} are refunds."
     if "unconverted" in roles and "refund" in roles:

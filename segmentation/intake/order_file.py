@@ -20,6 +20,7 @@ from segmentation.intake import (
     overlaps,
     profit,
     row_filters,
+    spellings,
     statuses,
 )
 from segmentation.intake.accounting import left_out_rows, receipt_of
@@ -180,7 +181,8 @@ def read_history(text: TextTable, choices: Choices) -> tuple[History, Checks]:
 
     progress.step("Checking the orders", 0.55)
     every = 1 + database.row("SELECT count(*) FROM lines")[0] // _SAMPLED
-    early = [overlaps.stripped_zeros(database, columns, choices)] if "file" in columns else []
+    spellings.respell_people(database, columns, roles)
+    early = [spellings.stripped_zeros(database, columns, choices)] if "file" in columns else []
     early += [_shared_addresses(database, roles, every)] if "email" in columns and not choices.shared_email else []
     columns, order_ids, overlap = _fill(text, database, columns, choices)
     choices = _settle_money(text, database, columns, choices, order_ids, written_currency)
@@ -213,6 +215,9 @@ def read_history(text: TextTable, choices: Choices) -> tuple[History, Checks]:
         filter(None, early),
         overlap.doubts,
         statuses.unknown_statuses(database, kinds, choices),
+        checks.mostly_negative(days, choices),
+        file_checks.empty_amount(text, choices),
+        file_checks.other_units(database, choices, sample) if "file" in columns else (),
         file_checks.mostly_zero(text, database, days, choices),
         file_checks.turned_dates(database, choices, sample),
         checks.stray_days(database, days, choices),

@@ -31,36 +31,6 @@ def file_names(text: TextTable) -> list[str]:
     return [f"{n} ({names[: i + 1].count(n)})" if names.count(n) > 1 else n for i, n in enumerate(names)]
 
 
-def stripped_zeros(database: Database, columns: list[str], choices: Choices) -> Doubt | None:
-    """A spreadsheet turns 00027 into 27. Within one file those are two ids, but between files they may be one."""
-    doubt = None
-    for column, role in (("order_id", "order"), ("customer", "customer")):
-        if column not in columns or not database.rows(f"FROM lines WHERE prefix({column}, '0') LIMIT 1"):
-            continue
-        database.run(
-            f"""CREATE OR REPLACE TABLE spellings AS
-            WITH padded AS (SELECT DISTINCT file, {column} AS id FROM lines WHERE regexp_full_match({column}, '0\\d+'))
-            SELECT {column} AS short, min(id) AS long, count(DISTINCT line) AS n
-            FROM lines JOIN (SELECT DISTINCT id FROM padded) ON {column} = ltrim(id, '0')
-            WHERE file NOT IN (SELECT file FROM padded) GROUP BY 1"""
-        )
-        ids, rows, long = database.row("SELECT count(*), sum(n), min(long) FROM spellings")
-        if ids and choices.leading_zeros == "restore":
-            database.run(f"UPDATE lines SET {column} = long FROM spellings WHERE {column} = short")
-        elif ids and not choices.leading_zeros:
-            effect = f"{count(ids, 'id')} on {count(rows, 'row')}"
-            doubt = Doubt(
-                "leading_zeros",
-                f"One file writes {quoted(long)} in {quoted(choices.columns[role][0])}, and another "
-                f"{quoted(long.lstrip('0'))}, as after saving in a spreadsheet. Are they the same?",
-                (
-                    Answer("The same: put the zeros back", {"leading_zeros": "restore"}, f"{effect} match", True),
-                    Answer("Different ids", {"leading_zeros": "keep"}, f"{effect} stay apart"),
-                ),
-            )
-    return doubt
-
-
 def mark_repeats(database: Database, names: list[str], columns: list[str], choices: Choices) -> Overlap:
     """Make the table `filled`, in which `repeated` is true where a file that wins has the same order."""
     names, tied = _rank(database, names, columns, choices.prefer_file)

@@ -104,7 +104,7 @@ def _worked(history: History) -> Worked | None:
     )
     figures = {"Orders": f"{orders:,}", "Last order": formatting.day(history.last_day - timedelta(recency))}
     figures |= {"Spend": _money(spend, choices)} if has_money(choices.columns) else {}
-    shown = tuple((*cells[line], _counts_as(*row, choices)) for line, *row in own)
+    shown = tuple((*cells[line], _counts_as(why, net, amount, choices)) for line, why, net, amount in own)
     return Worked(customer, headers, shown, rows - len(own), figures)
 
 

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from segmentation.common.database import literals
 from segmentation.common.formatting import count, listed, money, quoted
+from segmentation.common.quoting import literals, lowered
 from segmentation.errors import Answer, Doubt
 from segmentation.intake.cell_sql import Cells, Queries
 from segmentation.intake.roles import headings
@@ -27,7 +27,7 @@ def status_word_sql(text: str) -> str:
 
 
 def status_word(text: str) -> str:
-    return text.strip().lower().replace("wc-", "").replace("-", " ").replace("_", " ")
+    return lowered(text.strip()).replace("wc-", "").replace("-", " ").replace("_", " ")
 
 
 def kind_headers(roles: Roles) -> list[str]:

@@ -34,6 +34,7 @@ class Reading(TypedDict, total=False):
     discount_is: Literal["amount", "rate", "percent"] | None
     no_currency: Literal["same", "skip", "only"] | None
     shared_email: Literal["one", "several"] | None
+    sales_are: Literal["positive", "negative"] | None
     zero_is: Literal["guest", "customer"] | None
     count_status: Names
     skip_status: Names

@@ -83,6 +83,7 @@ ANSWERS = {
     "shared_email": {"one": "One customer", "several": "A customer each"},
     "leading_zeros": {"restore": "The same id", "keep": "Different ids"},
     "overlap": {"once": "Count once", "both": "Count both"},
+    "sales_are": {"positive": "Positive amounts", "negative": "Negative amounts"},
     "zero_is": {"guest": "Any guest", "customer": "One customer"},
 }
 NO_SALE_ROLES = ("status", "cancelled", "type", "refund")
@@ -126,6 +127,8 @@ class Choices:
     """What to do with the rows that name no currency, where others do."""
     shared_email: Literal["one", "several"] | None = None
     """Whether the ids under one e-mail address are one customer."""
+    sales_are: Literal["positive", "negative"] | None = None
+    """The sign of a sale. A ledger's revenue account has it the other way round from a shop."""
     zero_is: Literal["guest", "customer"] | None = None
     count_status: tuple[str, ...] = ()
     skip_status: tuple[str, ...] = ()

@@ -37,8 +37,8 @@ _NO_SALE = (
     r"|\b(not|nicht|non|no|não|niet)\b(?=.*(cancel|storn))))"
     r"(.*\W)?(cancell?ed|failed|voided|declined|rejected|storniert|fehlgeschlagen|annulée?|échouée?|refusée?|"
     r"cancelad[oa]|anulad[oa]|fallid[oa]|rechazad[oa]|recusad[oa]|annullat[oa]|fallit[oa]|geannuleerd|mislukt|"
-    r"anulowan[eoay]|avbruten|makulerad|annulleret|kansellert|peruttu|zrušen[oaá]|stornován[oa]|iptal|dibatalkan|"
-    r"отмен[её]н[оа]?|已取消|交易关闭|キャンセル|"
+    r"anulowan[eoay]|avbruten|makulerad|annulleret|kansellert|peruttu|peruutettu|zrušen[oaá]|stornován[oa]|iptal|dibatalkan|"
+    r"отмен[её]н[оа]?|已取消|交易关闭|キャンセル(済み)?|"
     r"withdrawal|authorization|currency conversion|account hold|payment hold|payment release|"
     r"(bank|card) deposit|paypal reversed|memo(?<!credit memo))(\W.*)?"
 )
@@ -50,13 +50,14 @@ _GIVEN_BACK = (
 _UNDONE = (
     r"(?!.*(partial|parcial|partiel|parzial|teil|deels))"
     rf".*({_GIVEN_BACK}|cancel|fail|void|lost|unpaid|not paid|unavailable|undeliver|damaged|fraud|"
-    r"\btest|duplicate|rto\b|payout|transfer|\bfee|storn|unbezahlt|ausstehend|annul|impay|anul|отмен|取消|关闭|취소)"
+    r"\btest|duplicate|rto\b|payout|transfer|\bfee|storn|unbezahlt|ausstehend|annul|impay|anul|отмен|取消|关闭|취소|"
+    r"refus|reject|abandon|expir|disput|отказ|失败|失敗|\b(not|never|nicht|non|não|niet|nie|ej|ikke|не)\b|\bnie(op|od|za))"
 )
 _DIRECTIONS = """
-debit/credit dr/cr db/cr d/c in/out inflow/outflow incoming/outgoing income/expense soll/haben s/h eingang/ausgang
-einnahme/ausgabe débit/crédit débito/crédito debito/credito debe/haber cargo/abono ingreso/egreso ingreso/gasto
-entrada/salida entrada/saída entrata/uscita dare/avere af/bij debet/credit debet/kredit wpływ/wydatek приход/расход
-收入/支出 入金/出金 입금/출금
+debit/credit dr/cr db/cr d/c in/out inbound/outbound inflow/outflow incoming/outgoing income/expense soll/haben s/h
+eingang/ausgang einnahme/ausgabe débit/crédit débito/crédito debito/credito debe/haber cargo/abono ingreso/egreso
+ingreso/gasto entrada/salida entrada/saída entrata/uscita dare/avere af/bij debet/credit debet/kredit wpływ/wydatek
+приход/расход 收入/支出 入金/出金 입금/출금
 """
 
 

@@ -56,6 +56,7 @@ def settled_orders(look: Look, choices: Choices) -> tuple[Choices, Checks]:
     return choices, [
         filter(None, [identity.shared_addresses(remote, roles)] if by_address else []),
         statuses.unknown_statuses(remote, kinds, choices),
+        checks.mostly_negative(days, choices),
         checks.stray_days(remote, days, choices),
         checks.stray_amounts(remote, days, choices),
         checks.outsized_customers(remote, days, choices),

@@ -68,6 +68,8 @@ def test_a_plain_file_gets_no_question_even_with_a_large_order_and_its_reversal(
         ("Status", "Zugestellt", "Zurück an Absender"),
         ("status", "Delivered", "Lost in transit"),
         ("Estado", "Entregado", "Devuelto al remitente"),
+        ("status", "Delivered", "Not delivered"),
+        ("Durum", "Tamamlandı", "İade edildi"),
         ("Dr/Cr", "DR", "CR"),
         ("Richtung", "Haben", "Soll"),
         ("direction", "in", "out"),
@@ -240,3 +242,45 @@ def test_every_question_comes_in_one_stop_and_python_says_what_it_took(intake, c
     assert segmentation.segment(path, accept=True).customers["frequency"].sum() == 80
     assert "Columns: Customer is “customer_id”" in caplog.text
     assert "Accepted: Leave out “Returned to depot”" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("header", "spellings"),
+    [
+        ("Customer Name", ["Anna Berg{}", "anna berg{}", "ANNA BERG{}"]),
+        ("Phone", ["+44 7700 9001{}", "07700 9001{}", "0044 7700 9001{}"]),
+        ("Phone", ["+1 (415) 555-01{}", "415-555-01{}"]),
+        ("Customer ID", ["'7100{}", "7100{}"]),
+    ],
+)
+def test_one_person_in_several_spellings(shop, header, spellings):
+    rows = [[n, spellings[n // 24 % len(spellings)].format(who[1:].zfill(2)), *rest] for n, who, *rest in ROWS]
+    assert shop.read([["order_id", header, *HEAD[2:]], *rows]) == RIGHT
+
+
+def test_order_numbers_with_and_without_a_hash(shop):
+    files = [HEAD, *([f"#{n}", *rest] for n, *rest in ROWS[:50])], [HEAD, *ROWS[30:]]
+    assert "“#530”" in str(shop.asks(*files))
+    assert shop.read(*files, accept=True) == RIGHT
+
+
+def test_a_ledger_in_which_sales_are_negative(shop):
+    table = [HEAD, *([*row[:3], f"{row[3]}-"] for row in ROWS), [1, "K1", "2024-02-01", "10.00"]]
+    assert [doubt.key for doubt in shop.asks(table).doubts] == ["sales_are"]
+    assert shop.spend(table, accept=True) == shop.spend(table, sales_are="negative") == round(SPEND - 10, 2)
+
+
+def test_an_empty_amount_column_is_not_a_shop_without_money(shop):
+    assert "“amount” is empty" in str(shop.asks([HEAD, *([*row[:3], ""] for row in ROWS)]))
+    assert shop.read([HEAD[:3], *(row[:3] for row in ROWS)]) == [figures[:2] for figures in RIGHT]
+
+
+def test_one_file_in_cents_beside_another(shop):
+    cents = [[*row[:3], row[3].replace(".", "")] for row in ROWS[40:]]
+    assert "cents" in str(shop.asks([HEAD, *ROWS[:40]], [HEAD, *cents], accept=True))
+
+
+def test_a_placeholder_amount_on_many_rows_is_one_question(shop):
+    table = [HEAD, *ROWS, *([900 + i, *ROWS[i][1:3], "9999999"] for i in range(12))]
+    assert len(shop.asks(table).doubts) == 1
+    assert shop.read(table, accept=True) == RIGHT

@@ -150,6 +150,8 @@ class ParsedCells:
                 f"A spreadsheet has rounded the ids in {quoted(header)}, such as {quoted(found[0])}, so different "
                 "ones now look the same. Export the file again, and open it here without saving it in Excel."
             )
+        if any(re.fullmatch(r"'\+?\d+", value) for value in self.table.sample[header]):  # which keeps it text in Excel
+            self.database.run(f"UPDATE cells SET {cell} = {cell}[2:] WHERE prefix({cell}, '''')")
         # pandas writes whole numbers as 17850.0 in a column that has blanks.
         # A note under the table has spaces, and says nothing about the ids.
         other = rf"NOT regexp_full_match({cell}, '-?\d+[.,]0|.* .*')"

@@ -59,7 +59,7 @@ def screen(question: Question, run: Run, ways_out: list[Any]) -> html.Section:
     doubts = html.Div([_doubt(doubt) for doubt in question.doubts], id="question", className="stack", role="alert")
     evidence = []
     if preview and run.text:
-        evidence = [_first_rows(preview, run.text.headers), preview.worked and _worked(preview.worked)]
+        evidence = [_first_rows(preview, run.text.headers), _worked(preview.worked) if preview.worked else None]
     return html.Section([head, html.Div([doubts, html.Div(evidence, className="stack")])], className="check-reading")
 
 

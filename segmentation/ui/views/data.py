@@ -36,8 +36,9 @@ _TITLES = {
     "discount_is": "The discount is",
     "no_currency": "Rows that name no currency",
     "shared_email": "Ids under one e-mail address",
-    "leading_zeros": "00027 in one file and 27 in another",
+    "leading_zeros": "00027 or #27 in one file, 27 in another",
     "overlap": "Rows in two files",
+    "sales_are": "Sales are",
     "zero_is": "Customer 0 is",
 }
 

@@ -88,7 +88,7 @@ class Question(SegmentationError):
         return self._message(_options, "--accept")
 
     def _message(self, written: Any, accept: str) -> str:
-        lines = [self.preview.sentence] if self.preview and self.preview.sentence else []
+        lines = ["Check the reading before going on.", *self.preview.sentences] if self.preview else []
         for doubt in self.doubts:
             lines.append(f"{doubt.text} Add one of:" if doubt.answers else doubt.text)
             for answer in doubt.answers:

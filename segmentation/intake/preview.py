@@ -42,8 +42,8 @@ class Preview:
     statuses: dict[str, int] = field(default_factory=dict)
 
     @property
-    def sentence(self) -> str:
-        return " ".join(filter(None, [roles_sentence(self.choices.columns), self.outcome]))
+    def sentences(self) -> list[str]:
+        return [*filter(None, [roles_sentence(self.choices.columns), self.outcome])]
 
     def with_effect(self, doubt: Doubt) -> Doubt:
         """A proposal that does not say what follows from it, such as a role, leads to the reading as a whole."""

@@ -1,5 +1,7 @@
 """A private in-memory DuckDB, with the quoting that its queries need."""
 
+import errno
+import re
 import threading
 from collections.abc import Callable
 from contextlib import suppress
@@ -13,7 +15,7 @@ import pyarrow as pa
 from segmentation.common import progress
 from segmentation.common.quoting import double, literal, literals, name
 from segmentation.common.scratch import PrivateFolder
-from segmentation.errors import SegmentationError
+from segmentation.errors import SegmentationError, disk_trouble
 
 __all__ = ["Database", "double", "literal", "literals", "name"]
 
@@ -89,6 +91,8 @@ class Database:
                 self._connection.interrupt()
                 raise KeyboardInterrupt from None
             except (duckdb.OutOfMemoryException, duckdb.IOException) as error:
+                if re.search("No space left|not enough space|quota exceeded", str(error)):
+                    raise disk_trouble(OSError(errno.ENOSPC, str(error))) from None
                 raise SegmentationError(
                     f"This computer ran out of memory or disk space. Free some and try again. ({error})"
                 ) from None

@@ -107,8 +107,12 @@ def test_the_receipt_gives_the_matches(intake, files):
 def test_lines_that_find_no_price_are_asked_about(intake, files):
     tables = SHOPS["prices in a list"] | {"products": PRODUCTS[:6]}
     unpriced = (LINES["product_id"] > 6).sum()
-    with pytest.raises(Question, match=f"The other {unpriced} rows found none, and may not count"):
+    with pytest.raises(Question, match=f"The other {unpriced} rows did not, and their money may be missing"):
         intake.source(files(tables))
+    model = segmentation.segment(files(tables), 2, accept=True).model
+    segmentation.score(model, files(tables))
+    with pytest.raises(Question, match="their money may be missing"):
+        segmentation.score(model, files(tables | {"products": PRODUCTS[:3]}))
 
 
 def test_a_broken_line_of_a_joined_file_is_in_the_receipt(intake, files):

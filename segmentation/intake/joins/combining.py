@@ -90,16 +90,19 @@ def _match(join: Join, outcome: Outcome) -> Match:
 
 
 def _about(join: Join, outcome: Outcome, main: Table) -> Iterator[Doubt]:
-    link, said = join.link, []
+    link, said, key = join.link, [], f"join-{join.kind}"
     if not link.is_sure:
         said.append(f"Only their values say that {quoted(link.column)} means {quoted(link.key)}.")
     brings_money = not main.totals and join.kind in ("lines", "payments", "products", "orders")
     if not link.is_nesting and (brings_money or join.table.is_file):
         lost = outcome.rows - outcome.matched
         if lost > (_FEW if brings_money else 0.5) * outcome.rows:
-            said.append(f"The other {count(lost, 'row')} found none{', and may not count' * brings_money}.")
+            said.append(f"The other {count(lost, 'row')} did not{', and their money may be missing' * brings_money}.")
+            key += f"-{10 * lost // outcome.rows}"  # a few lost rows that were accepted do not answer for many
         if brings_money and join.kind in BELOW and outcome.idle > _FEW * main.rows:
-            said.append(f"{join.table.shown} has nothing for {count(outcome.idle, 'order')}, which may not count.")
+            said.append(
+                f"{join.table.shown} has nothing for {count(outcome.idle, 'order')}, whose money may be missing."
+            )
     if outcome.clashes and join.kind in BELOW:
         said.append(f"For {count(outcome.clashes, 'order')} two files have different rows, and all of them count.")
     elif outcome.clashes:
@@ -110,7 +113,7 @@ def _about(join: Join, outcome: Outcome, main: Table) -> Iterator[Doubt]:
         said.append("They are taken off the orders as refunds.")
     if said:
         text = " ".join([_match(join, outcome).sentence, *said])
-        yield Doubt(f"join-{join.kind}", text, (Answer("Join them so", proposed=True),))
+        yield Doubt(key, text, (Answer("Join them this way", proposed=True),))
 
 
 def _paid_or_ordered(text: TextTable, joins: list[Join]) -> Iterator[Doubt]:

@@ -14,6 +14,7 @@ from segmentation.common.formatting import count, listed, number, quoted
 from segmentation.errors import SegmentationError
 from segmentation.forecast.model import HORIZON, ForecastModel
 from segmentation.forecast.outlook import features_of, with_features
+from segmentation.intake.roles.figures import starting_features
 from segmentation.segments.profiles import Profile, habits, profile, shop_gap
 from segmentation.segments.scaling import SCALINGS, Scale, Scaling, Values, fit_scale
 from segmentation.shop import features
@@ -82,7 +83,7 @@ class Sweep:
 
 
 def default_features(data: Customers) -> tuple[str, ...]:
-    """Recency, frequency and monetary where the data has two of them, else every numeric column."""
+    """Recency, frequency and monetary where the data has two of them, else a handful of its other numbers."""
     varied = [feature for feature in data.features if data.table[feature].min() < data.table[feature].max()]
     rfm = [feature for feature in varied if feature in RFM]
     if not varied:
@@ -90,7 +91,7 @@ def default_features(data: Customers) -> tuple[str, ...]:
             f"There is nothing to tell {'this one customer' if len(data.table) == 1 else 'these customers'} apart by: "
             "every numeric column is constant or blank. Use a file with at least two distinct customers."
         )
-    return tuple(rfm if len(rfm) >= 2 or (rfm and data.from_orders) else varied[:MAX_FEATURES])
+    return tuple(rfm if len(rfm) >= 2 or (rfm and data.from_orders) else starting_features(data.table, varied))
 
 
 def offered_features(data: Customers) -> tuple[str, ...]:

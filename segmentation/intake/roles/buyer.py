@@ -9,6 +9,8 @@ KEYS = ("code", "number", "text", "email", "phone")
 """The kinds of value that can tell people or orders apart."""
 _FEWEST_CUSTOMERS = 5
 _A_TEAM = 12
+_OLDEST = 100
+"""An age comes back with each customer as an id does."""
 
 
 def find_buyer(finder: Finder, days: list[str]) -> None:
@@ -164,6 +166,7 @@ def _keys(finder: Finder, days: list[str], besides: list[str] | None = None) -> 
             column.kind != "number"
             or column.is_serial
             or (not column.is_count and 3 * column.distinct < 2 * column.filled),
+            column.kind != "number" or column.typical > _OLDEST or column.numbers.min() < 10,
             column.distinct,
             column.kind != "text",
         )

@@ -1,5 +1,9 @@
 """A customer table's recency, frequency, spend and profit, and which of its other numbers can be features."""
 
+from collections.abc import Sequence
+
+import pandas as pd
+
 from segmentation.common.formatting import listed, quoted
 from segmentation.intake.files.text_table import TextTable
 from segmentation.intake.roles import headings
@@ -8,8 +12,10 @@ from segmentation.intake.roles.finder import Finder, Option, spare_columns
 from segmentation.intake.values.dates import day_shaped
 from segmentation.intake.values.numbers import is_number
 from segmentation.shop.choices import ROLES, TABLE_ROLES, Roles
+from segmentation.shop.features import RFM
 
-MANY_FEATURES = 8
+MANY_FEATURES, A_HANDFUL = 8, 6
+_RARE = 0.1
 
 
 def find_figures(finder: Finder) -> None:
@@ -74,6 +80,32 @@ def numeric_columns(text: TextTable, roles: Roles) -> list[str]:
     """The columns of a customer table, beside its figures, that can be features. The parts of a sum can."""
     whole = {role: headers for role, headers in roles.items() if not (role in TABLE_ROLES and headers[1:])}
     return [header for header in spare_columns(text, whole) if _measures_something(text, header)]
+
+
+def starting_features(table: pd.DataFrame, features: Sequence[str]) -> list[str]:
+    """What to segment on until the analyst chooses. A code or a rare flag would split off a segment by itself."""
+    top = table.iloc[:: 1 + len(table) // 20_000]
+    shares = {feature: top[feature].value_counts(normalize=True) for feature in features}
+
+    def is_measure(feature: str) -> bool:
+        values = shares[feature]
+        is_code = headings.fits("coded", feature) and (values.index % 1 == 0).all() and len(values) <= 30
+        return feature in RFM or not (is_code or (len(values) <= 2 and values.min() < _RARE))
+
+    kept = [*filter(is_measure, features)] or list(features)
+    if len(kept) <= MANY_FEATURES:
+        return kept
+    # A blank would leave its customer out, and a number that most share says little.
+    ranked = sorted(
+        kept,
+        key=lambda f: (
+            f not in RFM,
+            top[f].isna().mean() > 0.05,
+            not headings.fits("monetary", f),
+            shares[f].max() > 0.5,
+        ),
+    )
+    return [feature for feature in kept if feature in ranked[:A_HANDFUL]]
 
 
 def _measures_something(text: TextTable, header: str) -> bool:

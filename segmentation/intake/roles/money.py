@@ -66,15 +66,16 @@ class _Money:
         else:  # beside how many items an order has, a bare price is the order's
             maybe = [header for header in maybe if not fits("order_size", header)]
         counts = [h for h in dict.fromkeys(maybe) if self.profile[h].is_count and self.profile[h].zeros < 0.05]
-        return [h for h in counts if self.profile[h].distinct > 1 and not headings.is_label(h)][:3]
+        counts = [h for h in counts if self.profile[h].distinct > 1 and not headings.is_label(h)][:_MOST_UNKNOWN]
+        # A till's or a clerk's number is small too, but it stays the same within an order.
+        return sorted((h for h in counts if not self._is_orders_own(h)), key=lambda h: self.profile.mean(times(h)))[:3]
 
     @cached_property
     def reductions(self) -> list[str]:
         """The columns with unknown headers that look like discounts: rates, or numbers that are often zero."""
-        columns = {header: self.profile[header] for header in self.unknown}
-        return [h for h, column in columns.items() if column.distinct > 1 and (column.is_rate or column.zeros > 0.2)][
-            :2
-        ]
+        varied = [header for header in self.unknown if self.profile[header].distinct > 1]
+        rates = [header for header in varied if self.profile[header].is_rate]
+        return [*dict.fromkeys(rates + [header for header in varied if self.profile[header].zeros > 0.2])][:2]
 
     @cached_property
     def arithmetic(self) -> Arithmetic:
@@ -179,7 +180,10 @@ class _Money:
         if tier("price", price) != "final":
             finder.take("discount", [header for header in self.discounts if names("discount", header)])
             kept = Option({"discount": ()}, "There is no discount to take off")
-            finder.propose("discount", self.discounts or self.reductions, kept)
+            finder.propose("discount", self.discounts or [h for h in self.reductions if self.profile[h].is_rate], kept)
+            if "discount" not in finder.roles and self.reductions:
+                question = f"{quoted(self.reductions[0])} is often zero. Is it a discount?"
+                finder.ask("discount", question, [kept, *(finder.option("discount", h) for h in self.reductions)])
 
     def guess(self, likely: list[str] | None = None) -> None:
         """No header plainly names the money, so the values have to."""

@@ -1,11 +1,13 @@
 """What bears on an order's amount: its currency, refunds and disputes, and its cost."""
 
 import re
+from itertools import islice
 
 from segmentation.intake.roles import headings
-from segmentation.intake.roles.arithmetic import times
+from segmentation.intake.roles.arithmetic import HOLDS, times
 from segmentation.intake.roles.finder import Finder, Option
 from segmentation.intake.roles.headings import HINT, fits, is_converted
+from segmentation.intake.roles.profile import Formula
 from segmentation.shop.choices import has_money
 from segmentation.shop.vocabulary import CURRENCY_CODES
 
@@ -55,17 +57,41 @@ def find_currency(finder: Finder, money: str) -> None:
 def find_refunds(finder: Finder) -> None:
     roles = finder.roles
     if has_money(finder.found()) and not any(fits("net_of_refunds", header) for header in roles.get("amount", ())):
-        finder.take("refund", finder.named("refund", where=finder.is_measure, or_blank=True))
-        hinted = finder.all_named("refund", HINT, where=lambda header: finder.profile[header].is_money)
-        finder.propose("refund", hinted, Option({"refund": ()}, "Nothing is to be taken off"))
+        _find_refund(finder)
         disputed, outcomes = finder.named("dispute", where=finder.is_numeric), finder.named("dispute_status")
         if disputed and outcomes:
             finder.take("dispute", disputed)
             finder.take("dispute_status", outcomes)
     finder.take("cancelled", finder.named("cancelled", or_blank=True))
-    if not finder.roles.get("refund"):  # a refund that is only a yes or a no takes back the whole order
+    # A refund that is only a yes or a no takes back the whole order.
+    if all(fits("in_part", header) for header in roles.get("refund", ())):
         finder.take("cancelled", finder.named("refund", where=finder.is_flag))
         finder.take("cancelled", finder.named("returned", where=finder.is_flag))
+
+
+def _find_refund(finder: Finder) -> None:
+    profile, amount = finder.profile, finder.roles.get("amount", ())[:1]
+
+    def is_still_in(refund: str) -> bool:
+        """Not so where the amount is another column less the refund."""
+        totals = finder.all_named("amount", where=finder.is_numeric) if profile[refund].zeros < 1 else []
+        gaps = [(refund, way) for total in totals for own in amount for way in _gaps(total, own)]
+        return max(profile.equal(gaps), default=0) < HOLDS
+
+    if named := finder.named("refund", where=finder.is_measure, or_blank=True):
+        finder.take("refund", [*filter(is_still_in, named)])
+    elif "refund" not in finder.roles:
+        hinted = finder.all_named("refund", HINT, where=lambda header: profile[header].is_money)
+        # Under any header, a column that is mostly empty and otherwise often the whole amount gives money back.
+        for paid in amount:
+            unknown = islice(finder.unknown("refund", "number"), 24)
+            rare = [h for h in unknown if profile[h].filled * (1 - profile[h].zeros) < 0.3 * profile[paid].filled]
+            hinted += [header for header in rare if profile.equal([(header, times(paid))])[0] > 0.3]
+        finder.propose("refund", [*filter(is_still_in, hinted)], Option({"refund": ()}, "Nothing is to be taken off"))
+
+
+def _gaps(one: str, other: str) -> list[Formula]:
+    return [lambda number: number(one) - number(other), lambda number: number(other) - number(one)]
 
 
 def find_payment(finder: Finder) -> None:

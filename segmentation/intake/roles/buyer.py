@@ -2,6 +2,7 @@
 
 from segmentation.common.formatting import listed, quoted
 from segmentation.intake.roles import headings
+from segmentation.intake.roles.column import Column
 from segmentation.intake.roles.finder import Finder
 from segmentation.shop.vocabulary import squash
 
@@ -142,12 +143,19 @@ def _spans_days(finder: Finder, header: str, days: list[str]) -> bool:
     return finder.profile.repeats((header,)) and not all(finder.profile.determines(header, day) for day in days)
 
 
+def _may_be_people(column: Column) -> bool:
+    """A few values on many rows are towns or grades, and small numbers that start at zero are counts."""
+    fewest = _A_TEAM if column.filled > 150 and column.kind in ("text", "number") else _FEWEST_CUSTOMERS
+    is_count = column.kind == "number" and column.is_count and column.zeros > 0 and column.distinct < 25
+    return column.distinct >= min(fewest, column.filled / 2) and not is_count
+
+
 def _keys(finder: Finder, days: list[str], besides: list[str] | None = None) -> list[str]:
     """The columns whose values come back on other days, as customers do. The likeliest are first."""
     profile = finder.profile
     hinted = finder.all_named("customer", headings.HINT)
     keys = [h for h in [*hinted, *finder.unknown("customer", *KEYS)] if h not in (besides or ()) and is_key(finder, h)]
-    keys = [h for h in keys if h in hinted or profile[h].distinct >= min(_FEWEST_CUSTOMERS, profile[h].filled / 2)]
+    keys = [header for header in keys if header in hinted or _may_be_people(profile[header])]
     keys = sorted(dict.fromkeys(keys), key=lambda header: (header not in hinted, -profile[header].distinct))[:12]
     returning = [h for h in keys if _spans_days(finder, h, days) or h in hinted or profile[h].kind == "email"]
     orders = finder.named("order") or [h for h in keys if h not in returning and profile.repeats((h,))]

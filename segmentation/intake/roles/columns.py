@@ -7,7 +7,7 @@ from segmentation.errors import Answer, Doubt, SegmentationError, Unmapped
 from segmentation.intake.files.text_table import TextTable
 from segmentation.intake.roles import adjustments, buyer, details, orders
 from segmentation.intake.roles.figures import find_figures, numeric_columns
-from segmentation.intake.roles.finder import Finder
+from segmentation.intake.roles.finder import Finder, Option
 from segmentation.intake.roles.headings import fits, is_converted, names, tier
 from segmentation.intake.roles.money import find_money
 from segmentation.intake.roles.vendors import vendor_of
@@ -33,7 +33,13 @@ def find_roles(text: TextTable, given: Roles) -> tuple[Roles, list[Doubt]]:
             raise SegmentationError(f"The role {quoted(role)} takes one column, not {len(headers)}.")
     given = {role: tuple(dict.fromkeys(map(text.header, headers))) for role, headers in given.items()}
     table, finder = _as_table(text, given), _as_orders(text, given)
-    if _holds_orders(given, finder, table):
+    of_orders = _holds_orders(given, finder, table)
+    if of_orders and _may_be_sign_ups(given, finder, table):
+        [day], of_orders = finder.roles["date"], False
+        question = f"No customer has a second row. Is {quoted(day)} the day of an order, or the day they were added?"
+        listing = Option({"date": ()}, "Each row is a customer", "the file is read as a customer table")
+        table.ask("date", question, [listing, finder.option("date", day)])
+    if of_orders:
         adjustments.find_refunds(finder)
         adjustments.find_currency(finder, "amount")
         adjustments.find_payment(finder)
@@ -100,6 +106,13 @@ def _holds_orders(given: Roles, finder: Finder, table: Finder) -> bool:
     if is_guess and (summed_up or _lists_people(table)):
         return False
     return text.profile.repeats(roles["customer"])
+
+
+def _may_be_sign_ups(given: Roles, finder: Finder, table: Finder) -> bool:
+    days = finder.roles.get("date", ())
+    is_vague = days and "date" not in given and tier("date", days[0]) in ("created", "hint", None)
+    has_id = any(names("order", header) or vendor_of(finder.text) for header in finder.roles.get("order", ()))
+    return bool(is_vague and not has_id and _lists_people(table) and finder.profile[days[0]].filled >= 20)
 
 
 def _lists_people(table: Finder) -> bool:

@@ -70,7 +70,7 @@ def find_products(finder: Finder) -> None:
     def coded(header: str) -> bool:
         return readable(header) or (profile[header].is_whole and not profile[header].is_money)
 
-    codes = finder.named("product", "code", where=coded)
+    codes = sorted(finder.named("product", "code", where=coded), key=lambda header: profile[header].is_unique)
     # A bare `Description` is a payment's memo, unless the row also says how many or which.
     of_goods = codes or finder.roles.keys() & {"quantity", "price"}
     names = finder.named("product", "name", where=readable) or [

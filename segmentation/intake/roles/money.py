@@ -32,7 +32,7 @@ class _Money:
 
     def __init__(self, finder: Finder) -> None:
         self.finder, self.profile = finder, finder.profile
-        self.named = finder.all_named("amount", where=finder.is_numeric)
+        self.named = finder.all_named("amount", where=lambda h: finder.is_numeric(h) and not fits("order_size", h))
         self.prices = finder.all_named("price", "final", "plain", HINT, where=finder.is_numeric)
         self.quantities = list(finder.roles.get("quantity", finder.named("quantity", where=finder.is_numeric)))
         self.discounts = finder.all_named("discount", "plain", HINT, where=finder.is_measure)
@@ -124,7 +124,7 @@ class _Money:
             question = f"{quoted(best)} is quantity times price, before {quoted(self.discounts[0])}. {_WHICH}"
             finder.ask("amount", question, [self._priced(price, self.quantities[0]), self._amount(best)])
         else:
-            finder.choose("amount", sorted(equals, key=self._likeness, reverse=True))
+            finder.choose("amount", sorted(equals, key=lambda h: (self._likeness(h), h in self.named), reverse=True))
 
     def _furthest(self, best: list[str], others: list[str]) -> list[str]:
         """Of the best named columns, or those worked out from them, the ones from which no other is worked out."""
@@ -192,7 +192,8 @@ class _Money:
             pool = self.prices or sorted([*costs, *self.sums], key=self._likeness, reverse=True)
             likely = list(dict.fromkeys([*self._furthest(pool[:1], pool), *pool, *self.sums]))
         if not likely:
-            few = [header for header in self.unknown if self._likeness(header)[0] or header in self.counts]
+            few = [header for header in self.finder.spare("amount", "number") if self.profile[header].is_money]
+            few += [h for h in self.unknown if h not in few and (self._likeness(h)[0] or h in self.counts)]
             if few:
                 question = f"No header names the amount. Is {listed([quoted(h) for h in few[:3]], 'or')} money?"
                 self.finder.ask("amount", question, [_NO_MONEY, *map(self._amount, few[:3])])
@@ -222,7 +223,11 @@ class _Money:
         return self.profile[header].is_count or self.profile[header].is_rate
 
     def _larger_than(self, header: str) -> list[str]:
-        others = [h for h in (*self.named, *self.hinted, *self.sums) if self.profile[h].is_money]
+        others = [
+            h
+            for h in (*self.named, *self.hinted, *self.sums, *self.finder.all_named("cost"))
+            if self.profile[h].is_money
+        ]
         return [h for h in others if self.profile[h].typical > 2 * self.profile[header].typical]
 
     def _lacks_discount(self, header: str) -> bool:

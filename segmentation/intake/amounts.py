@@ -65,10 +65,12 @@ def _priced_sql(choices: Choices, cells: Cells) -> str:
     )
     if "discount" in roles:
         discount = f"COALESCE(ABS({role_sql(choices, cells, 'discount', 'DOUBLE')}), 0)"
+        units = "quantity" in roles and headings.fits("of_one_unit", roles["discount"][0])
+        each = f" * ABS({role_sql(choices, cells, 'quantity', 'DOUBLE')})" if units else ""
         full = {
             "rate": f"{full} * (1 - {discount})",
             "percent": f"{full} * (1 - {discount} / 100)",
-        }.get(choices.discount_is or "", f"{full} - SIGN({full}) * {discount}")
+        }.get(choices.discount_is or "", f"{full} - SIGN({full}) * {discount}{each}")
     return f"TRY_CAST({full} AS {MONEY_TYPE})"
 
 
@@ -95,14 +97,16 @@ def takes_discount(roles: Roles) -> bool:
 def what_discount_is(database: Queries, choices: Choices, cells: Cells, percent_signs: bool) -> str:
     """An amount, a rate such as 0.2, or a percentage such as 20."""
     roles, header = choices.columns, choices.columns["discount"][0]
-    off = f"ABS({role_sql(choices, cells, 'discount', 'DOUBLE')})"
+    off = f"({role_sql(choices, cells, 'discount', 'DOUBLE')})"
     full = " * ".join(
         f"({role_sql(choices, cells, role, 'DOUBLE')})" for role in ("quantity", "price") if role in roles
     )
-    [(rows, largest, whole, above, as_amount, as_percent)] = database.rows(
+    [(rows, largest, whole, above, as_amount, as_percent, lowest)] = database.rows(
         f"""SELECT COUNT(*), MAX(given), COUNT(CASE WHEN given = ROUND(given) THEN 1 END),
-            COUNT(CASE WHEN given > undiscounted + 0.01 THEN 1 END), SUM(given), SUM(given * undiscounted / 100)
-        FROM (SELECT {off} AS given, ABS({full}) AS undiscounted FROM cells) AS discounts WHERE given > 0"""
+            COUNT(CASE WHEN given > undiscounted + 0.01 THEN 1 END), SUM(given), SUM(given * undiscounted / 100),
+            MIN(signed)
+        FROM (SELECT ABS({off}) AS given, {off} * SIGN({full}) AS signed, ABS({full}) AS undiscounted FROM cells)
+            AS discounts WHERE given > 0"""
     )
     says_rate = percent_signs or re.search(_SAYS_RATE, header)
     if not rows or largest > 100 or (re.search(_SAYS_MONEY, header) and not says_rate and not above):
@@ -111,7 +115,7 @@ def what_discount_is(database: Queries, choices: Choices, cells: Cells, percent_
         return "rate"
     if says_rate:
         return "percent"
-    likely = "percent" if above or whole == rows else "amount"
+    likely = "percent" if above or (whole == rows and (lowest or 0) >= 0) else "amount"
     raise Question(
         Doubt(
             "discount_is",

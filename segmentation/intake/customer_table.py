@@ -118,7 +118,7 @@ def read_table(text: TextTable, choices: Choices) -> CustomerTable:
         features[PROFIT] = f"({features[MONETARY]}) - ({costs})"
     numeric = numeric_columns(text, roles)
     titles = contacts.column_names(numeric) | {ours: ours for ours in (AVERAGE_ORDER, TENURE) if ours in numeric}
-    features |= {title: cells.number(header, "DOUBLE") for header, title in titles.items()}
+    features |= {titles[header]: value for header, value in cells.features(numeric).items()}
     others = [header for header in spare_columns(text, roles) if header not in numeric and text.sample[header]]
     carried = contacts.contact_columns(roles, BuyersCells(cells, roles))
     if "consent" in carried:

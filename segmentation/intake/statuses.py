@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from segmentation.common.formatting import count, listed, money, quoted
-from segmentation.common.quoting import literals, lowered
+from segmentation.common.quoting import literal, literals, lowered
 from segmentation.errors import Answer, Doubt
 from segmentation.intake.cell_sql import Cells, Queries
 from segmentation.intake.roles import headings
@@ -56,9 +56,15 @@ def status_sql(choices: Choices, cells: Cells) -> str | None:
     roles, no_sale = choices.columns, no_sale_statuses(choices)
     statuses = [status_word_sql(cells.text(header)) for header in kind_headers(roles)]
     cases = [f"WHEN {status} IN ({literals(no_sale)}) THEN {status}" for status in statuses]
-    if "cancelled" in roles and "cancelled" in no_sale:
-        cancelled = f"LOWER({cells.text(roles['cancelled'][0])})"
-        cases.append(f"WHEN {cancelled} NOT IN ({literals([*words.BLANKS, *words.NO, '-'])}) THEN 'cancelled'")
+    for mark in roles.get("cancelled", ()):
+        value, said = f"LOWER({cells.text(mark)})", headings.tier("flag", mark) or "cancelled"
+        undone = (
+            f"IN ({literals(words.NO)})"
+            if said == "unpaid"
+            else f"NOT IN ({literals([*words.BLANKS, *words.NO, '-'])})"
+        )
+        if said not in map(status_word, choices.count_status):
+            cases.append(f"WHEN {value} {undone} THEN {literal(said)}")
     if "payee" in roles and (header := money_header(roles)):  # an account's activity holds the shop's spending too
         signed, refund = cells.number(header, "DOUBLE"), any_kind_sql(roles, cells, words.REFUND_TYPES)
         cases.append(f"WHEN {signed} < 0 AND NOT ({refund}) THEN 'paid out by the shop'")

@@ -65,6 +65,7 @@ MANY_COLUMN_ROLES = (
     "customer",
     "order",
     "status",
+    "cancelled",
     "category",
     "consent",
     "opt_out",

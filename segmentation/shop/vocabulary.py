@@ -72,7 +72,8 @@ REFUND_TYPES = _words(
     "refund|refund receipt|return|credit note|sales credit note|credit memo|gutschrift|erstattung|rückerstattung|"
     "retoure|avoir|remboursement|retour|reembolso|devolución|devolução|nota de crédito|rimborso|reso|"
     "nota di credito|creditnota|terugbetaling|sales credit|sales return|creditnote|rechnungskorrektur|"
-    "nota de credito|creditfactuur|payment refund|payment reversal|chargeback|zwrot|retur|iade|возврат|退款|返品"
+    "nota de credito|creditfactuur|payment refund|rückzahlung|remboursement de paiement|reembolso de pago|"
+    "rimborso di pagamento|payment reversal|chargeback|zwrot|retur|iade|возврат|退款|返品"
 )
 _INVOICES = _words("invoice|sales invoice|rechnung|facture|factura|fatura|fattura|factuur")
 _PAYMENTS = _words("payment|customer payment|deposit|zahlung|paiement|règlement|pago|pagamento|betaling")

@@ -1,6 +1,6 @@
 """The table of text that the files make together, and the door to its cells."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Container, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -111,9 +111,9 @@ class TextTable:
 
         Each column in the view slows every query a little, so name the `only` headers that are needed.
         """
-        return self._view(self.headers if only is None else only, _tidied)
+        return self._view(self.headers if only is None else only, self.profile.tidy_already)
 
-    def _view(self, headers: Iterable[str], cell_sql: Callable[[str], str]) -> Database:
+    def _view(self, headers: Iterable[str], as_they_are: Container[str]) -> Database:
         database, wanted = Database(), set(headers)
         keys = {i: key for i, (key, header) in enumerate(_keyed(self.headers).items()) if header in wanted}
         selects = []
@@ -124,19 +124,27 @@ class TextTable:
                 database.register(scan, part.rows)
             own = dict(zip(_keyed(part.headers), columns, strict=True))
             texts = {i: f"CAST({own.get(key, 'NULL')} AS VARCHAR)" for i, key in keys.items()}
-            cells = ", ".join(f"{cell_sql(text)} AS c{i}" for i, text in texts.items())
+            cells = ", ".join(
+                f"{text if self.headers[i] in as_they_are else _tidied(text)} AS c{i}" for i, text in texts.items()
+            )
             selects.append(f"SELECT CAST({number} AS SMALLINT) AS file, {cells} FROM {scan}")
         database.run(f"CREATE TEMP VIEW text AS {' UNION ALL '.join(selects)}")
         return database
 
-    def top_cells(self, rows: int) -> dict[str, pa.Array]:
-        """Each column's tidied cells. Laid end to end, a thousand columns are tidied by one expression."""
-        database = self._view(self.headers, str)
+    def top_cells(self, rows: int) -> tuple[dict[str, pa.Array], set[str]]:
+        """Each column's tidied cells, and the columns that this left as they were.
+
+        Laid end to end, a thousand columns are tidied by one expression.
+        """
+        database = self._view(self.headers, set(self.headers))
         top = database.arrow(f"SELECT * EXCLUDE (file) FROM text LIMIT {rows}")
         chunks = [chunk for column in top.columns for chunk in column.chunks]
         database.register("long", pa.table({"cell": pa.chunked_array(chunks, pa.string()).combine_chunks()}))
         cells = database.arrow(f"SELECT {_tidied('cell')} FROM long").column(0).combine_chunks()
-        return {header: cells.slice(i * len(top), len(top)) for i, header in enumerate(self.headers)}
+        tidied = {header: cells.slice(i * len(top), len(top)) for i, header in enumerate(self.headers)}
+        return tidied, {
+            h for h, raw in zip(self.headers, top.columns, strict=True) if raw.equals(pa.chunked_array([tidied[h]]))
+        }
 
     @cached_property
     def profile(self) -> Profile:

@@ -29,7 +29,8 @@ def combine(parts: list[Part], paths: tuple[Path, ...], folder: PrivateFolder, s
 
     visible = [part for part in parts if not part.hidden]
     if len(set(map(stacking.columns_of, parts))) == 1 and visible == parts:
-        return replace(text_of(parts), doubts=tuple(_which_sheet(parts, sheet)))
+        alike, asked = text_of(parts), tuple(_which_sheet(parts, sheet))
+        return replace(alike, doubts=asked) if asked else alike  # a copy would draw its profile again
     tables = stacking.stacked(_with_rows(visible, text_of), text_of)
     main = max(tables, key=lambda table: table.promise)
     links = keys.links_among(tables) if len(tables) > 1 else []

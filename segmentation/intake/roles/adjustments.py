@@ -3,6 +3,7 @@
 import re
 from itertools import islice
 
+from segmentation.common.formatting import quoted
 from segmentation.intake.roles import headings
 from segmentation.intake.roles.arithmetic import HOLDS, times
 from segmentation.intake.roles.finder import Finder, Option
@@ -62,11 +63,28 @@ def find_refunds(finder: Finder) -> None:
         if disputed and outcomes:
             finder.take("dispute", disputed)
             finder.take("dispute_status", outcomes)
-    finder.take("cancelled", finder.named("cancelled", or_blank=True))
-    # A refund that is only a yes or a no takes back the whole order.
-    if all(fits("in_part", header) for header in roles.get("refund", ())):
-        finder.take("cancelled", finder.named("refund", where=finder.is_flag))
-        finder.take("cancelled", finder.named("returned", where=finder.is_flag))
+
+
+def find_cancellations(finder: Finder) -> None:
+    """The dates and flags that take back a whole order. Whether an unpaid order is a sale is the analyst's call."""
+
+    def is_mixed(header: str) -> bool:
+        return finder.is_flag(header) and finder.profile[header].distinct > 1
+
+    marks = finder.named("cancelled", or_blank=True)[:1]
+    if all(fits("in_part", header) for header in finder.roles.get("refund", ())):
+        marks += (
+            finder.named("refund", where=finder.is_flag) or finder.named("flag", "returned", where=finder.is_flag)
+        )[:1]
+    marks += finder.all_named("flag", "test", "deleted", "fraud", where=is_mixed)
+    unpaid = finder.named("flag", "unpaid", where=is_mixed)[:1]
+    if unpaid and not finder.roles.keys() & {"cancelled", "status"}:
+        left_out, kept = (
+            Option({"cancelled": (*unpaid, *marks)}, "Leave them out"),
+            Option({"cancelled": (*marks,)}, "Count them"),
+        )
+        finder.ask("cancelled", f"{quoted(unpaid[0])} says no on some rows. Are those sales?", [left_out, kept])
+    finder.take("cancelled", marks, len(marks))
 
 
 def _find_refund(finder: Finder) -> None:

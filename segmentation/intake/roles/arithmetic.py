@@ -46,6 +46,14 @@ class Arithmetic:
         same, *shares = self.profile.equal([(total, way) for each in factors for way in self._ways(total, *each)])
         return max(shares, default=0) >= HOLDS and max(shares) > same
 
+    def is_for_all_units(self, total: str, price: str, quantity: str) -> bool:
+        """Whether a column follows from a price times the quantity, and not as well from the price alone."""
+        one, every = (
+            max(self.profile.equal([(total, way) for way in self._ways(total, *factors)]))
+            for factors in ((price,), (price, quantity))
+        )
+        return every >= HOLDS and every > one
+
     def _ways(self, total: str, *factors: str) -> Iterator[Formula]:
         used, goods = {total, *factors}, [times(*factors)]
         for discount in (header for header in self.discounts if header not in used):

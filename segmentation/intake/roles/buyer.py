@@ -41,6 +41,8 @@ def find_listed_customer(finder: Finder) -> None:
     elif ids:
         _check_id(finder, ids[0])
     finder.take("customer", ids or finder.called("id", "uid", "no", "nr", "key") or finder.named("row_labels"))
+    if "customer" in finder.roles:
+        return
     named = _by_contact(finder) or list(finder.unknown("customer", "email"))[:1]
     only_a_name = named and not headings.fits("customer", named[0], "name") and profile[named[0]].kind != "email"
     if not (only_a_name and profile.repeats(tuple(named), share=0)):  # two people may share a name

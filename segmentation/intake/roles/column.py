@@ -128,8 +128,9 @@ class Column:
         return len(self.numbers) > 0 and bool(np.mean(self.numbers % 1 == 0) > 0.98)
 
     @property
-    def is_plainly_whole(self) -> bool:
-        return self.is_whole and self._plain is not None
+    def is_plain(self) -> bool:
+        """Whether all the values are numbers as programs write them."""
+        return self.filled > 0 and self._plain is not None
 
     @cached_property
     def mean_day(self) -> date:

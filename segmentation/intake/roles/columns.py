@@ -45,6 +45,7 @@ def find_roles(text: TextTable, given: Roles) -> tuple[Roles, list[Doubt]]:
         adjustments.find_payment(finder)
         adjustments.find_costs(finder)
         orders.find_kinds(finder, by_values=not vendor_of(text))
+        adjustments.find_cancellations(finder)
         details.find_contacts(finder)
         details.find_products(finder)
         details.find_categories(finder, of_orders=True)

@@ -22,7 +22,7 @@ def find_figures(finder: Finder) -> None:
     profile, given = finder.profile, set(finder.roles)
 
     def is_whole(header: str) -> bool:
-        return finder.is_numeric(header) and not (profile[header].is_money and not profile[header].is_plainly_whole)
+        return profile[header].is_whole and (profile[header].is_plain or not profile[header].is_money)
 
     days = finder.named("recency", "days", "letter", where=lambda h: finder.is_numeric(h) or profile[h].kind == "date")
     finder.take("recency", days or finder.named("recency", where=lambda header: profile[header].mostly(day_shaped)))
@@ -110,7 +110,7 @@ def starting_features(table: pd.DataFrame, features: Sequence[str]) -> list[str]
 
 def _measures_something(text: TextTable, header: str) -> bool:
     column = text.profile[header]
-    if headings.is_label(header) or column.kind == "date" or not column.mostly(is_number, 0.7):
+    if headings.is_label(header) or column.kind == "date" or not (column.is_plain or column.mostly(is_number, 0.7)):
         return False
     is_index = headings.is_row_number(header, text.headers)
     return not (column.is_unique and column.is_whole and (is_index or (column.numbers_the_rows and column.filled > 50)))

@@ -28,10 +28,11 @@ class FileProfile(Profile):
     def __init__(self, text: "TextTable") -> None:
         super().__init__(text.headers)
         most = min(TOP_ROWS, TOP_CELLS // max(len(text.headers), 1))
-        self._text, self._top = text, text.top_cells(most + 1)
+        self._text, (self._top, unchanged) = text, text.top_cells(most + 1)
         self.rows = max(map(len, self._top.values()), default=0)
         self.is_whole_file = self.rows <= most
         self.all_rows = self.rows if self.is_whole_file else None
+        self.tidy_already = frozenset(unchanged if self.is_whole_file else ())
         self._keys: dict[str, np.ndarray] = {}
         self._numbers: dict[str, np.ndarray] = {}
 

@@ -15,7 +15,10 @@ HINT = "hint"
 _UNLESS = "unless"
 """Not a tier: what a header must not say, if it is matched by a phrase with other words around it."""
 
-_WITH_TAX = r"\b(in[ck]l?|e[xk]s?[ck]?l?|zzgl|con|sin|com|sem|bez|z|s)(uding)?\W+(vat|tax(es)?|gst|mwst|ust|btw|iva|tva|moms|mva|alv|dph)\b\W*"
+_WITH_TAX = (
+    r"\b(in[ck]l?|e[xk]s?[ck]?l?|zzgl|con|sin|com|sem|bez|z|s)(uding)?\W+"
+    r"(vat|tax(es)?|gst|mwst|ust|btw|iva|tva|moms|mva|alv|dph)\b\W*"
+)
 _CHANGES_MEANING = r"(?i).*(month|week|year|score|rank|tax|vat|ship|deliver|discount|fee|refunded|%).*"
 
 

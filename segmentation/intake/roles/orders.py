@@ -152,7 +152,8 @@ def _tells_of_no_sale(values: set[str]) -> bool:
 def _propose_kinds(finder: Finder) -> None:
     for header in [*finder.all_named("status", headings.HINT), *finder.unknown("status", "text")]:
         values = set(map(status_word, finder.profile[header].words))
-        if len(values) <= _MOST_KINDS and _tells_of_no_sale(values):
+        sounds_so = any(map(known.sounds_undone, values)) and any(map(known.is_sale, values))
+        if len(values) <= _MOST_KINDS and (sounds_so or _tells_of_no_sale(values)):
             role = "type" if values & set(words.REFUND_TYPES) and "type" not in finder.roles else "status"
             finder.propose(role, [header], Option({role: ()}, "It says nothing about the sale", "every row counts"))
             return

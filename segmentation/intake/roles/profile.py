@@ -42,6 +42,9 @@ class Profile(ABC):
     all_rows: int | None = None
     """The table's rows, if the top ones are all of them."""
 
+    tidy_already: frozenset[str] = frozenset()
+    """The columns in which no cell needs trimming. To plan that for a thousand takes longer than to read them."""
+
     def __init__(self, headers: Sequence[str]) -> None:
         self.headers = tuple(headers)
         self._columns: dict[str, Column] = {}

@@ -75,6 +75,21 @@ class ParsedCells:
         value = numbers.number_sql(self.table.cell(header), self._decimals[header], sql_type)
         return value if sql_type != "DOUBLE" else f"CASE WHEN abs({value}) < 1e30 THEN {value} END"
 
+    def features(self, headers: list[str]) -> dict[str, str]:
+        """`number` for many columns. One query finds those that programs wrote, which need no more than a cast."""
+        cells, plain = [self.table.cell(header) for header in headers], set()
+        if cells and self._given.decimal != "comma":
+            found = self.database.column(
+                rf"""SELECT c FROM (UNPIVOT (SELECT {", ".join(cells)} FROM cells) ON COLUMNS(*) INTO NAME c VALUE v)
+                GROUP BY c HAVING bool_and(regexp_full_match(v, '-?\d{{1,20}}(\.\d+)?'))
+                    AND 2 * count(*) FILTER (v LIKE '%.___') <= count(*) FILTER (contains(v, '.'))"""
+            )
+            plain = set(found)
+        return {
+            header: f"CAST({cell} AS DOUBLE)" if cell in plain else self.number(header, "DOUBLE")
+            for header, cell in zip(headers, cells, strict=True)
+        }
+
     def day(self, header: str) -> str:
         return f"days_{self.table.cell(header)}.day"
 

@@ -105,7 +105,8 @@ out = click.option("--out", required=True, metavar="DIR", help="The folder to wr
 exports = _options(
     click.option(
         "--export", metavar="A,B", default="", callback=names,
-        help="Also write: segments, excel, report, slides, klaviyo, mailchimp, google, meta, post, ids.",
+        help="Also write: segments, excel, report, slides, products, profit, retention, rfm, "
+        "klaviyo, mailchimp, google, meta, post, ids.",
     ),
     click.option("--holdout", type=float, metavar="PERCENT", help="Keep this share of each segment off the lists."),
     click.option("--segment", "segments", metavar="NAME", multiple=True, help="Write lists for this segment only."),

@@ -25,7 +25,7 @@ from segmentation.warehouse import DIALECTS
 TAB = "export"
 """To `Page.draw` it is a tab like any other."""
 EVERYONE, TABLES, TABLE, DIALECT, SAVE_SQL = "export-everyone", "export-tables", "sql-table", "sql-dialect", "sql-save"
-_DIALECT_NAMES = {"duckdb": "DuckDB", "postgres": "PostgreSQL", "bigquery": "BigQuery"}
+_NAMES = {"duckdb": "DuckDB", "postgres": "PostgreSQL", "bigquery": "BigQuery", "rfm": "RFM"}
 
 
 def button() -> html.Button:
@@ -50,7 +50,7 @@ def layout() -> dmc.Drawer:
         _offer("A summary, and a sheet for each segment.", ui.download("Workbook (Excel)", "excel")),
         slow_area(TABLES),
     )
-    dialects = ui.options({dialect: _DIALECT_NAMES.get(dialect, dialect.title()) for dialect in DIALECTS})
+    dialects = ui.options({dialect: _NAMES.get(dialect, dialect.title()) for dialect in DIALECTS})
     save_sql: Any = ui.download("Query (SQL)", "sql")
     save_sql.id = SAVE_SQL
     table = dmc.TextInput(id=TABLE, value="orders", label="Table", debounce=250)
@@ -82,7 +82,9 @@ def _offer(text: str, button: html.Button) -> html.Div:
 
 def _tables(found: list[tuple[contents.Analysis, Section]]) -> list[html.Div]:
     return [
-        _offer(analysis.title, ui.download(f"{analysis.name.capitalize()} (CSV)", analysis.name))
+        _offer(
+            analysis.title, ui.download(f"{_NAMES.get(analysis.name, analysis.name.capitalize())} (CSV)", analysis.name)
+        )
         for analysis, section in found
         if section.files
     ]

@@ -87,7 +87,7 @@ def register(page: Page) -> None:
         result = workspace.on_screen().result
         cards: list[Any] = [_card(result, position, card) for position, card in enumerate(wording.cards(result))]
         if (aside := currency.question(workspace, TAB)) is None:
-            aside = html.Span("Figures are for the typical (median) customer.", className="hint")
+            aside = html.Span("Figures are for a typical customer.", className="hint")
         look = "cards roomy" if result.k <= ROOMY_K else "cards in-rows"
         if result.k > ROOMY_K:
             cards = [_head(result), *cards]

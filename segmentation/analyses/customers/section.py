@@ -117,7 +117,9 @@ def _timeline(history: History) -> Plot:
     figure = charts.figure(
         [stems],
         shapes=band,
-        xaxis=charts.axis(type="date", range=[str(start), str(history.as_of)], showgrid=False, nticks=5, anchor="free"),
+        xaxis=charts.axis(
+            type="date", range=[str(start), str(history.as_of)], showgrid=False, nticks=4, tickangle=0, anchor="free"
+        ),
         yaxis=charts.axis(domain=[0.12, 1], rangemode="tozero", nticks=4, visible=has_money),
     )
     refunds = f" and {count((~bought).sum(), 'refund')}" * (not bought.all())

@@ -4,7 +4,10 @@ Backgrounds are clear and the ink is a middle grey, so one figure serves the lig
 """
 
 import html
+import textwrap
 from typing import Any
+
+from segmentation.common.formatting import shortened
 
 Figure = dict[str, Any]
 
@@ -15,6 +18,16 @@ INK, GRID, ACCENT = "#767d92", "rgba(128, 136, 160, 0.22)", "#5a63e6"
 def text(words: str) -> str:
     """The analyst's words, which Plotly would otherwise read as HTML or as a hover template."""
     return html.escape(words, quote=False).replace("%", "&#37;")
+
+
+def two_lines(name: str) -> str:
+    """A name beside a chart. A long one is broken, since a cut can make two names alike.
+
+    >>> two_lines("High age, low annual income, low spending score")
+    'High age, low annual income,<br>low spending score'
+    """
+    first, *rest = textwrap.wrap(name, 32) or [""]
+    return "<br>".join(map(text, filter(None, [first, shortened(" ".join(rest), 36)])))
 
 
 def ink_on(colour: str) -> str:

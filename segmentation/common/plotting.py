@@ -61,7 +61,7 @@ def height(chart: Chart) -> int:
     if not isinstance(chart, Bars) or chart.upright:
         return 280
     bars = 1 if chart.stacked else len(chart.series)
-    return max(140, 30 * (len(chart.series) > 1) + 20 + len(chart.categories) * (12 + 18 * bars))
+    return max(140, 30 * (len(chart.series) > 1) + 20 + len(chart.categories) * (16 + 18 * bars))
 
 
 def figure(chart: Chart, accent: str = ACCENT) -> Figure:
@@ -104,7 +104,7 @@ def _bars(chart: Bars, accent: str) -> Figure:
     if chart.upright:
         names = _label_axis(chart.axis, chart.categories)
     else:
-        written = [f"{text(shortened(name, 40))} " for name in chart.categories]
+        written = [f"{charts.two_lines(name)} " for name in chart.categories]
         names = axis(tickvals=traces[0][along], ticktext=written, showgrid=False, range=[len(written) - 0.5, -0.5])
     return charts.figure(
         traces,

@@ -103,7 +103,8 @@ def tell(findings: Findings) -> Story:
         chapters.append(Chapter(TO_DO, TO_DO_TITLE, _to_do(things_to_do(suggestions, choices), result)))
     shares = zip(result.model.segments, result.segments["share"], strict=True)
     bands = [Band(segment.name, segment.colour, share) for segment, share in shares]
-    scope = wording.scope(result.data)
+    filtered = " · filtered to a part of the data" * bool(result.data.choices.where)  # its values could name someone
+    scope = wording.scope(result.data) + filtered
     return Story(choices, wording.headline(result), scope, bands, chapters, appendix, suggestions, result.currency)
 
 

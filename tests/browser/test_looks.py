@@ -48,3 +48,5 @@ def test_the_overview_fits_a_small_laptop_at_any_k(blank_page):
         assert page.press(k).js(CUT, "#top, #scope, #rail, .view, .card, .card textarea") == [], k
     page.resize(1024, 720)
     assert page.settle().js(CUT, "#top, #scope, [role=tablist], .card, .card textarea") == []
+    drawer = page.press("Export").find(".export").rect
+    assert (drawer["x"], drawer["width"]) == (0, 1024)

@@ -115,6 +115,13 @@ def test_neither_holds_an_identity(tmp_path, read_csv):
     assert "Left out: status: other" in both.report
 
 
+def test_a_filter_is_owned_up_to_and_not_quoted(tmp_path, read_csv):
+    table = read_csv(SAMPLE_RFM).assign(owner=["Zqx Smith", "Ann Jones"] * 100)
+    both = told(Findings(segmentation.segment(table, where="owner != 'Zqx Smith'", accept=True)), tmp_path)
+    assert "100 customers · filtered" in both.report
+    assert "zqx" not in both.everything.lower()
+
+
 @pytest.mark.parametrize("k", [2, 10])
 def test_no_shape_leaves_its_slide_or_covers_another(k, tmp_path):
     result = segmentation.segment(SAMPLE_RFM, k=k)

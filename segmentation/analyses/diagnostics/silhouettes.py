@@ -3,9 +3,9 @@
 import numpy as np
 
 from segmentation import clustering
-from segmentation.analyses.profiles.figures import segment_axis, short
+from segmentation.analyses.profiles.figures import segment_axis
 from segmentation.common import charts
-from segmentation.common.charts import Figure, axis
+from segmentation.common.charts import Figure, axis, two_lines
 from segmentation.segments.fitting import Segmentation
 
 _OUTLINE_POINTS = 200
@@ -29,7 +29,7 @@ def silhouette_shapes(result: Segmentation) -> Figure:
                     "fill": "toself",
                     "fillcolor": segment.colour,
                     "line": {"width": 0},
-                    "name": f"{short(segment.name)}: mean {own.mean():.2f}",
+                    "name": f"{two_lines(segment.name)}: mean {own.mean():.2f}",
                     "hoveron": "fills",
                     "hoverinfo": "name",
                     "hoverlabel": {"namelength": -1},

@@ -83,6 +83,11 @@ def caption(result: Segmentation, axes: Sequence[str]) -> str:
     return f"{dots} ◆ marks a segment's centre.{' Drag to turn.' if len(axes) == 3 else ''}"
 
 
+def has_room_for_names(result: Segmentation) -> bool:
+    """Otherwise each centre is tagged with its segment's number."""
+    return result.k <= 6 and all(len(name) <= _LONGEST_LABEL for name in result.model.names)
+
+
 def scatter(
     result: Segmentation,
     axes: Sequence[str] | None = None,
@@ -118,7 +123,7 @@ def scatter(
         )
 
     clouds, centres, tags = [], [], []
-    named = all(len(name) <= _LONGEST_LABEL for name in result.model.names) and result.k <= 6
+    named = has_room_for_names(result)
     for position, segment in enumerate(result.model.segments):
         own = labels == position
         clouds.append(

@@ -11,12 +11,8 @@ from segmentation.common.charts import Figure, axis
 from segmentation.segments.fitting import Segmentation
 
 
-def short(name: str) -> str:
-    return charts.text(name if len(name) <= 26 else f"{name[:25]}…")
-
-
 def segment_axis(result: Segmentation, at: list[float] | None = None) -> dict[str, Any]:
-    names = [short(name) for name in result.model.names]
+    names = [charts.two_lines(name) for name in result.model.names]
     return axis(tickvals=at or list(range(result.k)), ticktext=names, autorange="reversed", showgrid=False)
 
 

@@ -2,6 +2,7 @@
 
 import math
 import re
+from dataclasses import replace
 
 from segmentation.analyses.overview import scatter, wording
 from segmentation.common.formatting import count, listed, money, percent
@@ -59,9 +60,12 @@ def shares(result: Segmentation) -> Section:
 def picture(result: Segmentation) -> Section:
     axes, shown = result.model.features[:3], wording.typical_features(result)
     cloud = scatter.scatter(result, axes, identities=False)
+    names = name_cells(result)
+    if not scatter.has_room_for_names(result):
+        names = [replace(name, text=f"{number}. {name.text}") for number, name in enumerate(names, 1)]
     rows: list[list[str | Cell]] = [
         [name, *(features.amount(feature, profile.median[feature], result.currency) for feature in shown)]
-        for name, profile in zip(name_cells(result), result.profiles, strict=True)
+        for name, profile in zip(names, result.profiles, strict=True)
     ]
     return Section(
         _contrast(result),

@@ -85,7 +85,7 @@ def _data(shown: Bars | Lines | Dots) -> tuple[Any, Any]:
 
 def _name(name: str) -> str:
     """A space keeps a name from being a formula or a link in the chart's own workbook."""
-    name = text.printable(shortened(name, 40))
+    name = text.printable(shortened(name, 60))
     return f" {name}" if re.match(r"[={]|\w+:", name) else name
 
 

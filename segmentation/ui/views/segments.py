@@ -56,7 +56,7 @@ def _spread(result: Segmentation, feature: str, spread: pd.DataFrame) -> html.Se
     ]
     return ui.panel(
         features.measure(feature),
-        ui.graph(boxes(result, feature, spread), 60 + 26 * result.k),
+        ui.graph(boxes(result, feature, spread), 60 + 32 * result.k),
         ui.table(["Segment", "Median", "Mean", "Middle half"], rows),
         hint="A box holds the middle half of a segment, and its whiskers nine customers in ten.",
     )

@@ -31,7 +31,7 @@ def _add_country_codes(database: Database, column: str) -> None:
             FROM numbers AS own JOIN numbers AS other ON right(own.digits, 8) = right(other.digits, 8)
             WHERE NOT prefix(own.written, '+') AND regexp_matches(other.written, '^([+]|00[1-9])')
                 AND suffix(other.digits, own.digits) AND length(other.digits) - length(own.digits) <= 3
-            GROUP BY 1 HAVING count(DISTINCT other.digits) = 1 AND bool_or(own.written <> other.written)
+            GROUP BY 1 HAVING count(DISTINCT other.digits) = 1
         ) WHERE {column} = written"""
     )
 

@@ -249,6 +249,7 @@ def test_every_question_comes_in_one_stop_and_python_says_what_it_took(intake, c
     [
         ("Customer Name", ["Anna Berg{}", "anna berg{}", "ANNA BERG{}"]),
         ("Phone", ["+44 7700 9001{}", "07700 9001{}", "0044 7700 9001{}"]),
+        ("Phone", ["0044 7700 9001{}", "07700 9001{}"]),
         ("Phone", ["+1 (415) 555-01{}", "415-555-01{}"]),
         ("Customer ID", ["'7100{}", "7100{}"]),
     ],

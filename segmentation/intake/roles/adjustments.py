@@ -147,7 +147,7 @@ def find_costs(finder: Finder) -> None:
     if not roles.get("profit"):
         finder.take("cost", finder.named("cost", where=is_cost))
     if roles.get("amount"):
-        if roles.get("order") and profile.repeats(roles["order"], share=0):
+        if prices and roles.get("order") and profile.repeats(roles["order"], share=0):
             finder.take("price", prices)
         if roles.get("price") or roles.get("cost"):
             finder.take("quantity", quantities)

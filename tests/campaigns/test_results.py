@@ -65,6 +65,7 @@ def test_profit_is_what_is_left_after_the_goods_and_the_campaign():
     sales["kept"] = sales["amount"] * 0.2
     told = section(segmentation.measure(people, sales, sent=SENT, cost=1000, columns={"profit": "kept"}))
     assert told.summary["profit_after_cost"] == -200
+    assert "It has probably not earned back what it cost." in told.notes
     assert "cheaper" in told.actions[0].text
 
 

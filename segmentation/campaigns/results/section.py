@@ -23,7 +23,8 @@ _METHOD = (
     "Everyone who was on a list is compared with everyone who was held out and would have been, whether or not they "
     "opened anything, over the same days from the send date. The groups are compared within each segment, and "
     "weighted by its size. Ranges are 95% intervals: Newcombe's for the share who ordered, and a bootstrap for orders "
-    "and money. The verdict goes by the share who ordered. Revenue is net of refunds."
+    "and money. The verdict goes by the share who ordered, unless revenue clearly says otherwise. Revenue is net of "
+    "refunds."
 )
 
 
@@ -167,6 +168,8 @@ def _notes(result: CampaignResult) -> list[str]:
             notes[-1] += f" To be sure of {_more(gap)} buyers in 100, about {size:,} customers would have been needed."
         else:
             notes[-1] += f" The groups were large enough to show {_more(gap)} buyers in 100."
+    if result.verdict == "worked" and _totals(effect.profit or revenue, effect, result.record.cost or 0)[0] < 0:
+        notes.append("It has probably not earned back what it cost.")
     if result.record.cost is not None and not effect.profit:
         notes.append("The file has no profit or cost column, so what the goods cost is not taken off.")
     return notes

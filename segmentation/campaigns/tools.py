@@ -97,7 +97,7 @@ def _post(_result: Segmentation, _audience: str) -> dict[str, str]:
 class Tool:
     title: str
     label: str
-    """On its button."""
+    """In the menu of tools."""
     columns: Callable[[Segmentation, str], dict[str, str]]
     """The SQL for each header, given the segments and the audience's name."""
     way: Way

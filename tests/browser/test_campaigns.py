@@ -19,7 +19,7 @@ def test_from_an_export_to_a_verdict_across_a_restart(blank_page, tmp_path, read
     before, december = (orders[(orders["order_date"] >= "2025-12") == late] for late in (False, True))
     before.to_csv(first := tmp_path / "to november.csv", index=False)
     page.start(first)
-    enter().press("Keep this shop").tab("Campaigns").press("+ New audience")
+    enter().tab("Campaigns").press("+ New audience")
     page.type(page.control("audience:name"), "Quiet")
     page.add_condition("audience-condition", "Recency", "is more than", low="90")
     page.type(page.control("audience:top"), "500").type(page.control("plan:name"), "Winter")
@@ -34,6 +34,8 @@ def test_from_an_export_to_a_verdict_across_a_restart(blank_page, tmp_path, read
         assert all(archive.read(name) == (tmp_path / "same" / name).read_bytes() for name in archive.namelist())
         mailed = read_csv(io.BytesIO(archive.read("mailchimp/Quiet.csv")))["Email Address"]
     assert "“Winter” is recorded, as sent on 1 Dec 2025" in page.text("#campaigns-waiting")
+    assert "500 of " in page.text("#audience-rows")
+    assert "not kept" not in page.click(page.find("#campaigns-waiting [data-change=keep]")).text("#campaigns-waiting")
 
     page.driver.get("about:blank")
     page.duo.server.stop()

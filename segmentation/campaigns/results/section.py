@@ -41,7 +41,7 @@ def section(result: CampaignResult) -> Section:
         notes=[*[INVENTED] * record.invented, *result.cautions, *_notes(result)],
         method=_METHOD,
         summary=summary(result),
-        actions=_actions(result),
+        actions=[replace(action, why=_headline(result)) for action in _actions(result)],
     )
 
 

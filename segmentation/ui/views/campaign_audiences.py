@@ -149,10 +149,13 @@ def _rows(project: Project, facts: Facts) -> html.Div:
     def row(audience: Audience, label: Any, tick: str, *more: Any) -> list[Any]:
         box = [dmc.Checkbox(label=label, value=tick + audience.name, size="sm"), *more]
         try:
-            rows = facts.rows(audience.condition)
+            rows = audiences.members(audience, facts).rows if audience.top else facts.rows(audience.condition)
         except SegmentationError as error:
             return [[*box, html.P(str(error), className="problem private")], *"–" * (2 + has_money)]
-        size = groups.link(f"{len(rows):,}", Group(audience.name, audience.condition))
+        size: Any = groups.link(f"{len(rows):,}", Group(audience.name, audience.condition))
+        if audience.top:
+            rows = (rows if reachable is None else rows[reachable[rows]])[: audience.top]
+            size = html.Span([f"{len(rows):,} of ", size])
         revenue = [list_wording.spent(data, rows)] if has_money else []
         return [box, size, *revenue, "–" if reachable is None else f"{reachable[rows].sum():,}"]
 

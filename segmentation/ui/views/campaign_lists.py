@@ -197,7 +197,7 @@ def _question(doubt: Doubt) -> html.Div:
 
 
 def _downloads(project: Project, campaign: Campaign, key: str) -> html.Div:
-    words = f"Download for {TOOLS[key].label}"
+    words = f"Download for {TOOLS[key].title}"
     # A download settles a suggested holdout, so that the next tool's lists leave out the same people.
     plain = ui.button(words, "plan:holdout", f"{campaign.percent or 0:g}", **_downloading(key))
     files = count(len(campaign.audiences), "list") + " and holdout.csv" * bool(campaign.percent)

@@ -64,7 +64,8 @@ def plain(cell):
 @pytest.mark.parametrize("case", shops.CASES)
 def test_every_customer_gets_the_segment_that_python_gives(case):
     make, settings = shops.CASES[case]
-    result = segmentation.segment(table := few(make()), **settings | {"accept": True})
+    model, table = segmentation.segment(make(), **settings).model, few(make())
+    result = segmentation.score(model, table, as_of=settings.get("as_of"), forecast=bool(model.forecast), accept=True)
     shops.assert_same(run(model_sql(result.model, "orders", "bigquery", settings.get("as_of")), table), result)
 
 

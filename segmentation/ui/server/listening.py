@@ -42,6 +42,8 @@ def listen(app: Flask, host: str, port: int) -> Any:
 
 
 class _Parser(HTTPRequestParser):
+    content_length: int
+
     def __init__(self, settings: Any, guard: Guard, visitor: str) -> None:
         super().__init__(copy.copy(settings))
         self._guard, self._visitor = guard, visitor

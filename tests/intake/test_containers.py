@@ -82,6 +82,12 @@ def test_frames_of_any_type(intake, frame):
     assert intake.rfm(frame) == RIGHT
 
 
+def test_time_zones_need_none_of_arrows_which_windows_may_lack(intake, monkeypatch):
+    monkeypatch.delattr("pyarrow.compute.local_timestamp")
+    zoned = FRAME.assign(**{"Order Date": FRAME["Order Date"].dt.tz_localize("Asia/Tokyo")})
+    assert intake.rfm(zoned) == intake.rfm(zoned.to_parquet()) == RIGHT
+
+
 def test_sheets_with_the_same_columns_are_a_question(intake):
     book = workbook(Early=FRAME[:2], Late=FRAME[2:])
     assert intake.question(book) == ("sheet", ["*", "Early", "Late"])

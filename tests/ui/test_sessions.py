@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from segmentation.common.resources import SAMPLE_ORDERS
 from segmentation.intake.files import opening
 from segmentation.project import files
 from segmentation.ui.server import sessions
@@ -96,6 +97,16 @@ def test_an_evicted_owner_is_told_and_never_shown_the_sample(stored, visit, tabl
     assert first.send().state["empty"]
     assert said in first.says("why-empty")
     assert "first.csv" not in stored()
+
+
+def test_data_is_said_to_be_deleted_only_when_it_is(stored, visit, monkeypatch):
+    uploaded, given = visit().upload(SAMPLE_ORDERS.read_bytes(), "orders.csv"), visit()
+    uploaded.change("k", "4").download("customers")
+    monkeypatch.setattr(sessions, "IDLE_HOURS", 0)
+    given.client.put(f"/upload/{given.analysis}/1?name=x", data=b"x")
+    assert "Its data is deleted" in uploaded.send().says("why-empty")
+    assert "orders.csv" not in stored()
+    assert "deleted" not in given.send().says("why-empty")  # the file on the command line is the analyst's own
 
 
 def test_a_file_past_the_limit_or_a_dropped_upload_leaves_the_analysis(stored, visit, table, monkeypatch):

@@ -2,7 +2,6 @@
 
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from segmentation.common.formatting import quoted
 from segmentation.errors import SegmentationError
@@ -32,4 +31,5 @@ def _arrow(column: pd.Series) -> pa.Array:
     if column.dtype.kind not in "iufbM" or column.dtype == "float16" or isinstance(column.dtype, pd.SparseDtype):
         return pa.array(column.astype("str"))
     cells = pa.array(column)
-    return pc.local_timestamp(cells) if getattr(cells.type, "tz", None) else cells
+    # By way of pandas, as Arrow may find no time zones on Windows.
+    return pa.array(cells.to_pandas().dt.tz_localize(None)) if getattr(cells.type, "tz", None) else cells

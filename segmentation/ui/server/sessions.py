@@ -1,6 +1,7 @@
 """Every open analysis, each reachable only by its owner, within a budget of memory and disk."""
 
 import contextlib
+import gc
 import threading
 import time
 import weakref
@@ -98,6 +99,7 @@ class Sessions:
             over = (memory > MEMORY_BUDGET and own_memory) or (disk > DISK_BUDGET and own_disk)
             if idle or ((over or len(held) - position > MOST_ANALYSES) and workspace is not held[-1]):
                 workspace.close(f"{IDLE if idle else CROWDED} {_fate(workspace)}")
+                gc.collect()  # an analysis whose parts refer to one another would keep its files until some later time
                 memory, disk = memory - own_memory, disk - own_disk
 
     def _size(self, workspace: Workspace) -> tuple[int, int]:

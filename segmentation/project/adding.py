@@ -76,7 +76,10 @@ def report(before: Run, after: Run) -> str:
 
 
 def doubts(old: Customers, new: Customers) -> Iterator[str]:
-    """Signs that a month was skipped, or that the export is another shop's. Either would make many seem to leave."""
+    """Signs that the export was joined rather than added, that a month was skipped, or that it is another shop's."""
+    earlier_joins, joins = (each.source.text.matches if each.source else () for each in (old, new))
+    for match in joins[len(earlier_joins) :]:
+        yield f"{match.sentence} If it holds newer orders, export it with the same columns as before."
     if not (new.orders and old.last_day and new.last_day):
         return
     progress.step("Checking the export", 0.9)

@@ -62,6 +62,8 @@ def read(path: Path) -> Project:
     """The project, with its files unpacked into private temporary folders. No name in the zip is used as a path."""
     if not path.is_file():
         raise SegmentationError(f"There is no project file at {path}. Check its name and folder.")
+    if not is_project_file(path):
+        raise SegmentationError(f"{quoted(path.name)} is not a project file. Make one with `fit --save-project`.")
     try:
         with zipfile.ZipFile(path) as archive:
             return _unpacked(archive, path.name)

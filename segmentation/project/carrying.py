@@ -8,9 +8,10 @@ from segmentation.campaigns import audiences
 from segmentation.common.formatting import listed, quoted
 from segmentation.errors import SegmentationError
 from segmentation.intake import row_filters
+from segmentation.project.merging import merged
 from segmentation.project.project import Project
 from segmentation.project.running import Run
-from segmentation.project.words import identity, identity_of, with_typed, with_words, words_of
+from segmentation.project.words import Typed, identity, identity_of, with_typed, with_words, words_of
 from segmentation.segments import fitting, points, scoring
 from segmentation.segments.fitting import Segmentation
 from segmentation.shop.choices import Choices
@@ -23,9 +24,7 @@ def handed_on(before: Run, after: Run) -> Project:
     just_typed = project.words.get(identity(old)) != before.project.words.get(identity(old))
     if identity(old) != identity(new) and just_typed and identity_of(old.model) == identity_of(new.model):
         # Another tab has frozen these very segments, or let go of them.
-        had, typed = before.project.words.get(identity(old), {}), project.words.get(identity(old), {})
-        news = {i: {part: text for part, text in typed[i].items() if text != had.get(i, {}).get(part)} for i in typed}
-        project = project.changed(words=with_typed(project.words, identity(new), news))
+        project = project.changed(words=with_typed(project.words, identity(new), _typed_since(before, project)))
     elif identity(old) != identity(new) and ((old.swept and new.swept) or just_typed):
         named = with_words(old, project.words)
         if before.text is not after.text and set(old.model.features) <= set(new.data.features):
@@ -39,6 +38,20 @@ def handed_on(before: Run, after: Run) -> Project:
         names = dict(zip(old.model.names, new.model.names, strict=True))
         project = project.changed(audiences=tuple(audiences.renamed(each, names) for each in project.audiences))
     return project
+
+
+def kept_waiting(waiting: Project, before: Run, after: Run) -> Project:
+    """A project that waits for an answer, with a change that was made meanwhile, which its answer must not undo."""
+    project = merged(before.project, waiting, after.project)
+    if project.model and (frozen := identity_of(project.model)) == identity_of(before.result.model):
+        return project.changed(words=with_typed(project.words, frozen, _typed_since(before, after.project)))
+    return project
+
+
+def _typed_since(before: Run, project: Project) -> dict[int, Typed]:
+    """What the project has for the segments of `before`, and they did not have yet."""
+    had, now = (each.words.get(identity(before.result), {}) for each in (before.project, project))
+    return {i: {part: text for part, text in now[i].items() if text != had.get(i, {}).get(part)} for i in now}
 
 
 def restored(done: Run) -> Project:

@@ -11,7 +11,7 @@ from typing import Any, Literal, TypeVar
 
 from segmentation.common import progress
 from segmentation.errors import Cancelled, SegmentationError
-from segmentation.project.merging import merged
+from segmentation.project.carrying import kept_waiting
 from segmentation.project.project import Project
 from segmentation.project.running import Run
 from segmentation.ui.attempts import Attempts, Home, Outcome, Stuck
@@ -164,7 +164,7 @@ class Screen:
         if not before or before.result.assigned is not done.result.assigned:
             self._drop_tasks()
         if (stuck := self.stuck if kind == "change" else None) and before and stuck.home is home:
-            stuck.run.project = merged(before.project, stuck.run.project, done.project)  # or its answer would undo this
+            stuck.run.project = kept_waiting(stuck.run.project, before, done)
         self.shown, self.stuck, self.home = done, stuck, home
         self.opened += not before
 

@@ -1,6 +1,7 @@
 import errno
 import os
 import stat
+from dataclasses import replace
 from datetime import date
 
 import pandas as pd
@@ -80,6 +81,23 @@ def test_a_skipped_month_and_strangers_are_pointed_out(kept, export, orders, tmp
     others = orders.assign(customer_id=strangers, order_id=strangers, email=strangers + "@example.com")
     others.assign(order_date="2025-07-02")[:40].to_csv(tmp_path / "other.csv", index=False)
     assert "None of its customers" in kept.undo_addition().add_export(tmp_path / "other.csv").message
+
+
+def test_an_export_that_raises_a_question_is_added_only_once_it_is_answered(server, kept, orders, tmp_path):
+    before = kept.customers
+    orders.rename(columns={"amount": "Total"}).to_csv(tmp_path / "renamed.csv", index=False)
+    assert kept.add_export(tmp_path / "renamed.csv").stuck.question
+    assert len(server().last_shop().customers) == len(kept.edit(1, "Friends").customers) == len(before)
+
+    kept.reread(lambda choices: replace(choices, accept=True))
+    again = server().last_shop()
+    assert (again.result.customers["frequency"].sum(), again.names[:2]) == (len(orders), ["Stars", "Friends"])
+    assert again.project.since
+
+
+def test_a_table_that_is_joined_to_the_orders_is_not_passed_off_as_newer_orders(kept, tmp_path):
+    pd.DataFrame({"customer_id": list(kept.customers), "Region": "North"}).to_csv(tmp_path / "crm.csv", index=False)
+    assert "If it holds newer orders" in kept.add_export(tmp_path / "crm.csv").message
 
 
 def test_who_moved_is_told_from_what_was_on_screen_though_the_export_changes_the_past(kept, orders, tmp_path):

@@ -47,4 +47,5 @@ def check_archive(archive: zipfile.ZipFile, name: str) -> None:
 
 def _refuse(name: str, kinds: list[str]) -> None:
     if kinds:
-        raise SegmentationError(f"{quoted(name)} is {kinds[0]}, not a table. {EXPORT_AGAIN}")
+        advice = "Open it with `segmentation run`, or in the dashboard." if "project" in kinds[0] else EXPORT_AGAIN
+        raise SegmentationError(f"{quoted(name)} is {kinds[0]}, not a table. {advice}")

@@ -64,6 +64,8 @@ def _continues(table: Table, new: Table) -> dict[str, str] | None:
     nearly_all = len(same) >= _SAME_SHARE * max(len(table.headers), len(new.headers))
     if not (_has_essentials(table, new, same) or (nearly_all and 2 * len(shared) >= len(same))):
         return None
+    if len(renamed) == 1 and new.rows > table.rows and _has_essentials(table, new, same) and nearly_all:
+        return renamed  # a later export of the whole history
     # Other rows about the same orders or customers are no continuation.
     keys = [h for h in same if h in new.ids and new[h].is_unique and table.is_distinct(same[h])]
     known = (len(set(new[h].sample) & set(table[same[h]].sample)) > 0.8 * len(new[h].sample) for h in keys[:1])

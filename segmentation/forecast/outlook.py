@@ -92,7 +92,7 @@ def _read(orders: Orders, as_of: date, data: Customers) -> tuple[Database, Panel
     habits = orders.database.arrow(f"FROM ({habits_sql(rows, literal(as_of))}) WHERE purchases > 0")
     if not len(habits):
         check_enough(0, 0)
-    every = one_in(len(habits), np.count_nonzero(habits["purchases"].to_numpy() > 1))
+    every = one_in(len(habits), int((habits["purchases"].to_numpy() > 1).sum()))
     drawn = orders.database.arrow(
         f"SELECT hash(customer) AS customer, day, net, purchase FROM ({rows}) WHERE hash(customer) % {every} = 0"
     )

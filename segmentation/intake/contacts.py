@@ -6,7 +6,7 @@ from segmentation.common.database import literals, name
 from segmentation.intake.cell_sql import Cells
 from segmentation.shop import vocabulary as words
 from segmentation.shop.choices import CONTACT_ROLES, Roles
-from segmentation.shop.features import ORDER_FEATURES
+from segmentation.shop.features import FORECAST_FEATURES, ORDER_FEATURES, OVERDUE
 
 CONTACTS = tuple(role for role in CONTACT_ROLES if role != "opt_out")
 _OURS = {"customer_id", "segment", "not_segmented_because", "holdout", *ORDER_FEATURES, *CONTACTS}
@@ -14,9 +14,10 @@ _POSTAL = ("street", "city", "state", "zip", "country")
 _DAY = "COALESCE(day - DATE '1970-01-01', 0)"
 
 
-def column_names(headers: Iterable[str]) -> dict[str, str]:
+def column_names(headers: Iterable[str], *, of_orders: bool = False) -> dict[str, str]:
     """What the file's own columns are called in our tables, where ours keep their names."""
-    return {header: f"{header} (in file)" if header.lower() in _OURS else header for header in headers}
+    ours = _OURS | {*FORECAST_FEATURES, OVERDUE} if of_orders else _OURS
+    return {header: f"{header} (in file)" if header.lower() in ours else header for header in headers}
 
 
 def contact_columns(roles: Roles, cells: Cells) -> dict[str, str]:

@@ -171,10 +171,13 @@ def read_history(text: TextTable, choices: Choices) -> tuple[History, Checks]:
         choices = choices.answered("discount_is", amounts.what_discount_is(database, choices, cells, signs))
 
     carried = contacts.contact_columns(roles, identity.BuyersCells(cells, roles))
-    carried |= {title: cells.text(header) for header, title in contacts.column_names(roles.get("category", ())).items()}
+    carried |= {
+        title: cells.text(header)
+        for header, title in contacts.column_names(roles.get("category", ()), of_orders=True).items()
+    }
     titles = {title: f"carried_{i}" for i, title in enumerate(carried)}
     more = dict(zip(titles.values(), carried.values(), strict=True)) | kinds.columns(cells)
-    numbers = {title: f"number_{i}" for i, title in enumerate(contacts.column_names(numeric).values())}
+    numbers = {title: f"number_{i}" for i, title in enumerate(contacts.column_names(numeric, of_orders=True).values())}
     more |= {cell: cells.number(header, "DOUBLE") for header, cell in zip(numeric, numbers.values(), strict=True)}
     columns, written_currency = load_lines(cells, choices, more)
     choices = replace(choices, date_order=cells.choices.date_order, decimal=cells.choices.decimal)

@@ -26,7 +26,7 @@ from segmentation.segments.scaling import Values
 from segmentation.segments.standing import Standing
 from segmentation.segments.totals import Totals, standings_of
 from segmentation.shop.customers import Customers
-from segmentation.shop.features import FORECAST_FEATURES, MONETARY, ORDER_FEATURES, RECENCY, RFM
+from segmentation.shop.features import EXPECTED_SPEND, FORECAST_FEATURES, MONETARY, ORDER_FEATURES, RECENCY, RFM
 from segmentation.shop.order_dates import order_dates
 
 REFUNDS_ONLY = "Refunds only"
@@ -187,7 +187,7 @@ def fit(swept: Sweep, k: int | None = None) -> Segmentation:
     assigned = clustering.nearest(points.scaled, centres)
     found = _profiles(points, assigned, k)
     # Best first, so that a segment's position never depends on the number that k-means gave it.
-    lead = MONETARY if MONETARY in points.profiled else points.features[0]
+    lead = next((f for f in (EXPECTED_SPEND, MONETARY) if f in points.profiled), points.features[0])
     order = np.argsort([each.mean[lead] * (1 if lead == RECENCY else -1) for each in found], kind="stable")
     assigned = np.argsort(order).astype(np.int8)[assigned]
     centres, found = centres[order], tuple(found[i] for i in order)

@@ -8,7 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from segmentation.common.database import Database, literal
-from segmentation.shop.features import MONEY
+from segmentation.shop.features import CHANCE, MONEY
 
 # What a spreadsheet would run. Signed numbers and phone numbers cannot call anything.
 _FORMULA = r"^'*[=+@\t\r-]"
@@ -39,6 +39,8 @@ def _cell_sql(cell: str, title: str, column: pd.Series) -> str:
     if column.dtype.kind == "f":
         if title in MONEY and 1 <= column.abs().max() < 1e15:
             return f"CAST({cell} AS DECIMAL(18, 2))"
+        if title == CHANCE and column.max() <= 1 and column.min() >= 0:
+            return f"CAST({cell} AS DECIMAL(9, 6))"
         # Decimals are written several times faster than floats.
         values = column.dropna().to_numpy()
         exact = (places for places in (0, 2) if (values.round(places) == values).all() and (abs(values) < 1e15).all())

@@ -30,6 +30,7 @@ def test_a_saved_model_scores_with_its_own_forecast(fitted, tmp_path):
     assert later.outlook.model == later.model.forecast == fitted.model.forecast
     refitted = segmentation.refit(later).model.forecast
     assert refitted.horizon == 60
+    assert segmentation.save(later, tmp_path / "out", ["slides"], drift=segmentation.drift(later))
     assert refitted.buying != fitted.model.forecast.buying
     with pytest.raises(SegmentationError, match="forecast of 60 days"):
         segmentation.score(path, shops.drawn(), horizon=90)
@@ -41,6 +42,10 @@ def test_a_few_customers_can_be_scored_frozen(fitted, tmp_path):
     own = fitted.customers[fitted.customers["customer_id"] < "C11"]
     assert scored.customers[BOTH].to_numpy() == pytest.approx(own[BOTH].to_numpy())
     segmentation.save(scored, tmp_path, drift=segmentation.drift(scored))
+
+
+def test_the_most_promising_segment_comes_first(fitted):
+    assert fitted.segments["mean_expected_spend"].is_monotonic_decreasing
 
 
 def test_winding_back_gives_the_segments_of_that_day(fitted):

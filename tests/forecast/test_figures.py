@@ -95,6 +95,13 @@ def test_orders_without_amounts_have_no_expected_spend():
     assert "of the buyers" in trust.section(result).headline
 
 
+def test_the_files_own_column_keeps_apart_from_ours():
+    orders = shops.drawn().assign(overdue="invoice")
+    found = segmentation.segment(orders, 2, forecast=True, columns={"category": "overdue"})
+    assert set(found.customers["overdue (in file)"]) == {"invoice"}
+    assert len(segmentation.select(found, "overdue = 'yes'")) == (found.customers["overdue"] == "yes").sum() > 0
+
+
 def test_a_filter_on_customers_does_not_change_their_figures():
     kept = figures(shops.drawn(), where="recency_days > 90")
     pd.testing.assert_frame_equal(kept, figures(shops.drawn()).loc[kept.index])

@@ -10,6 +10,7 @@ from click.testing import CliRunner
 
 import segmentation
 from segmentation.analyses.customers.facts import Facts
+from segmentation.analyses.drift.wording import cautions
 from segmentation.analyses.forecast import section as forecast
 from segmentation.analyses.forecast import trust
 from segmentation.cli import main
@@ -47,6 +48,9 @@ def test_without_a_signal_nobody_is_recommended():
     assert not found.actions
     assert "Most promising" not in [figure.label for figure in found.key_figures]
     assert "pick nobody by it" in trust.section(result).headline
+    assert forecast.on_cards(result)[0] == []
+    segmented_on_it = segmentation.segment(shops.alike(500, 600, 3000), 3, features="expected_spend")
+    assert "could not tell who would buy" in cautions(segmented_on_it)[0]
 
 
 def test_a_short_history_is_said_to_be_untested():

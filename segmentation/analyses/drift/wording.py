@@ -1,6 +1,8 @@
 """The sentences about where the segments come from, and whether a saved model still holds."""
 
 from segmentation.analyses.drift.checks import Drift, Shift, spans
+from segmentation.analyses.forecast.section import failed_its_test
+from segmentation.analyses.forecast.wording import NO_SIGNAL
 from segmentation.analyses.overview import wording
 from segmentation.common import formatting
 from segmentation.common.formatting import count, listed, percent, quoted
@@ -38,6 +40,8 @@ def cautions(result: Segmentation) -> list[str]:
     found = list(result.mismatches)
     if result.state == "frozen":
         found += filter(None, [_span(spans(result)), _untrue(result, untrue_names(result))])
+    if result.model.uses_forecast and result.can_forecast and failed_its_test(result):
+        found.append(NO_SIGNAL)
     return found + wording.data_cautions(result)
 
 

@@ -46,6 +46,10 @@ def tested_for(result: Segmentation) -> Trial | str:
     return trial(result.outlook.panel, result.outlook.model.horizon)
 
 
+def failed_its_test(result: Segmentation) -> bool:
+    return isinstance(tested := tested_for(result), Trial) and not tested.has_signal
+
+
 def expected(result: Segmentation) -> list[Expected]:
     """For each segment, and last for all customers."""
     table = result.outlook.table
@@ -59,10 +63,10 @@ def expected(result: Segmentation) -> list[Expected]:
 
 def on_cards(result: Segmentation) -> tuple[list[float], str]:
     """Each segment's expected spend, unless the test found that it says nothing, and how far to trust it."""
-    if isinstance(tested := tested_for(result), Trial) and not tested.has_signal:
+    if failed_its_test(result):
         return [], wording.NO_SIGNAL
     spends = [one.spend or 0 for one in expected(result)[:-1]]
-    return spends, f"Expected spend in the next {result.days_ahead} days. {wording.lead(tested)}"
+    return spends, f"Expected spend in the next {result.days_ahead} days. {wording.lead(tested_for(result))}"
 
 
 def _key_figures(total: Expected, tested: Trial | str, currency: str | None) -> list[KeyFigure]:

@@ -80,9 +80,11 @@ def _try(panel: Panel, horizon: int) -> Trial | str:
     bought = (table["later_purchases"] > 0).to_numpy()
     forecast = table[EXPECTED_SPEND if panel.has_money else CHANCE].to_numpy()
     actual = table["later_spend"].to_numpy() if panel.has_money else bought.astype(float)
-    if (buyers := np.count_nonzero(actual)) < _FEWEST_BUYERS:
+    if (buyers := int(np.count_nonzero(actual))) < _FEWEST_BUYERS:
         return f"Only {count(buyers, 'earlier customer')} bought in the last {horizon} days, too few for a test."
-    score = rfm_score(table.rename(columns={"silent": RECENCY, "purchases": FREQUENCY, "spent": MONETARY}))
+    score = rfm_score(table.rename(columns={"silent": RECENCY, "purchases": FREQUENCY, "spent": MONETARY})).astype(
+        float
+    )
     ours, usual = _running(forecast, actual), _running(score, actual)
     late = (table[OVERDUE] == "yes").to_numpy()
     others = (table["purchases"] > 1).to_numpy() & ~late & (table["silent"] <= 365).to_numpy()

@@ -178,14 +178,14 @@ def flat(result: Segmentation) -> Dots | None:
     if len(pair) < 2:
         return None
     rows = drawn_rows(result, _MOST_FLAT_POINTS)
-    values = np.array([result.data.table[feature].to_numpy(float)[rows] for feature in pair])
+    values = np.array([result.data.table[feature].to_numpy(float)[rows] for feature in pair]).round(4)
     # A true log scale has no place for zero, so it is kept for a long tail where few are lost by it.
     logs = [
         bool(Ruler.of(result, feature, column).scale.log_unit and np.mean(column <= 0) < 0.02 and feature != RECENCY)
         for feature, column in zip(pair, values, strict=True)
     ]
     placed = (values[logs] > 0).all(axis=0)
-    clouds = [values[:, placed & (result.labels[rows] == position)].round(4) for position in range(result.k)]
+    clouds = [values[:, placed & (result.labels[rows] == position)] for position in range(result.k)]
     x, y = (
         Axis(features.measure(f), Unit("money", result.currency) if f in features.MONEY else NUMBER, log)
         for f, log in zip(pair, logs, strict=True)

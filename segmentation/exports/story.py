@@ -19,6 +19,8 @@ from segmentation.shop.conditions import any_of
 
 TO_DO, TO_DO_TITLE = "actions", "What should we do next?"
 IN_SHORT = "In short"
+_FEW = 5
+"""A thing to do for fewer customers is no matter for a meeting, so it comes last."""
 _HOW_MANY = ("", "One thing", "Two things", "Three things")
 
 
@@ -98,7 +100,9 @@ def tell(findings: Findings) -> Story:
         (appendix if analysis.appendix else chapters).append(chapter)
         suggestions += [action for action in section.actions if action.customers]
     progress.step("Writing the story", 0.9)
-    suggestions.sort(key=lambda action: (-action.urgency, -(action.money or 0), -action.customers))
+    suggestions.sort(
+        key=lambda action: (action.customers < _FEW, -action.urgency, -(action.money or 0), -action.customers)
+    )
     if suggestions and TO_DO not in choices.leave_out:
         chapters.append(Chapter(TO_DO, TO_DO_TITLE, _to_do(things_to_do(suggestions, choices), result)))
     shares = zip(result.model.segments, result.segments["share"], strict=True)

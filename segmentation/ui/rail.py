@@ -91,7 +91,7 @@ def updates(shown: Run) -> Updates:
             ui.held(list(result.model.features)) | {"children": html.Div(boxes, className="boxes")},
         ),
         (ui.control_id("k"), ui.held(str(result.k)) | fixed),
-        (VERDICT, {"children": wording.verdict(result.swept) if result.swept else "Set by the frozen model."}),
+        (VERDICT, {"children": wording.verdict(result.swept) if result.swept else "Set by the saved model."}),
         (ui.control_id("scaling"), ui.held(result.model.scaling) | fixed),
         (SCALING_HINT, {"children": wording.SCALINGS[result.model.scaling][1]}),
         (PERIOD, {"hidden": not data.as_of}),

@@ -207,6 +207,19 @@ def test_things_to_do_follow_the_figures_and_keep_the_analysts_words():
     ]
 
 
+def test_money_that_slips_away_comes_first_unless_it_is_a_handful_of_people(rfm_sample, monkeypatch):
+    offered = [
+        Action("Do", "standing", 900, 9000),
+        Action("Do", "handful", 2, 800, urgency=2),
+        Action("Do", "small chance", 50, 100, urgency=1),
+        Action("Do", "large chance", 50, 700, urgency=1),
+        Action("Do", "slipping", 20, 50, urgency=2),
+    ]
+    monkeypatch.setattr(contents, "ANALYSES", [contents.Analysis("a", "A", lambda _: Section("So.", actions=offered))])
+    chosen = story.tell(Findings(rfm_sample)).chapters[-1].section.actions
+    assert [each.audience for each in chosen] == ["slipping", "large chance", "small chance"]
+
+
 @pytest.mark.parametrize(
     "shown",
     [

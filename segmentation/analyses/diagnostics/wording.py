@@ -2,7 +2,7 @@
 
 import math
 
-STABILITY = "Stability is how much of a segment comes back together when the customers are resampled and fitted again."
+STABILITY = "Stability is how much of a segment stays together when we start again on a random draw of the customers."
 ADVICE = {
     "long thin groups": "The data's natural groups are long and thin, and k-means cuts across such groups. "
     "Try other features or another scaling.",

@@ -99,7 +99,7 @@ def _most_promising(result: Segmentation) -> tuple[KeyFigure, Action] | None:
     worth = about(float(table[by][chosen].sum())) if by == EXPECTED_SPEND else None
     ahead = f"expected in the next {result.outlook.model.horizon} days"
     why = f"They are {percent(size / len(table))} of the customers, and hold {share} of the expected {what}."
-    text = "Show the most promising customers what is new first"
+    text = "Give the most promising customers early access"
     action = Action(text, group.title, size, worth, ahead, group, urgency=1, why=why)
     return KeyFigure("Most promising", f"{size:,}", f"hold {share} of the expected {what}", group), action
 

@@ -11,7 +11,7 @@ WELL_SEPARATED = 0.5
 
 def elbow(result: Segmentation) -> Figure:
     if not result.swept:
-        return blank("The model is frozen, so no other K was tried.")
+        return blank("K comes from the saved model.")
     values = {k: fit.inertia for k, fit in result.swept.fits.items()}
     return _by_k(
         result,
@@ -25,7 +25,7 @@ def elbow(result: Segmentation) -> Figure:
 
 def silhouette(result: Segmentation) -> Figure:
     if not result.swept:
-        return blank("The model is frozen, so no other K was tried.")
+        return blank("K comes from the saved model.")
     values = {k: fit.silhouette for k, fit in result.swept.fits.items() if fit.silhouette is not None}
     limits = [min(0.0, *values.values(), 0.0), max(WELL_SEPARATED, *values.values(), 0.0) + 0.2]
     plot = _by_k(

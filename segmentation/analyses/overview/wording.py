@@ -178,7 +178,7 @@ def left_out_cautions(result: Totals, data: Customers) -> list[str]:
             f"{', mostly' * (len(lost) > 1)} {because(reason)}."
         )
     if result.not_segmented:
-        why = "they have only refunds" if data.from_orders else "a chosen feature is blank or not a finite number"
+        why = "they have only refunds" if data.from_orders else "a chosen feature is blank or not a number"
         why += ", or no known profit" * (data.from_orders and features.PROFIT in result.model.features)
         found.append(
             f"{count(result.not_segmented, 'customer')} {'is' if result.not_segmented == 1 else 'are'} "

@@ -76,5 +76,5 @@ def _grid(figures: pd.DataFrame, own: dict[str, str]) -> Heatmap:
         corner="Orders, spend",
         groups=[[group(*cell) if cell in sizes else None for cell in row] for row in cells],
         captions=[[GRID[cell] for cell in row] for row in cells],
-        hint=f"Recency runs across, and orders and spend run up.{latest}",
+        hint=f"Recency runs across.{latest}",
     )

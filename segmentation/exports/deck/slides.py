@@ -116,7 +116,7 @@ def _finding(deck: Any, story: Story, chapter: Chapter) -> None:
             slide.write(index, figure.label, figure.value, figure.comparison, box=boxes[index])
         for content, caption, (shown, box) in zip(layouts.CONTENTS, layouts.CAPTIONS, exhibits, strict=False):
             slide.write(caption, shown.title, shown.hint, box=box._replace(top=box.top - _CAPTION, height=_CAPTION))
-            _draw(slide.slide.placeholders[content], box, shown, story.choices.accent)
+            _draw(slide.slide.placeholders[content], box, shown, story.choices.accent, len(exhibits) == 1)
         figures = (f"{each.label}: {each.value}, {each.comparison}".rstrip(", ") for each in section.key_figures)
         slide.finish(section.headline, section.lead, *figures, *section.notes, section.method)
 
@@ -160,7 +160,7 @@ def _fits(shown: Exhibit, box: Box) -> bool:
     return not isinstance(shown, Heatmap) or tables.trimmed(shown, box) is shown
 
 
-def _draw(place: Any, box: Box, shown: Exhibit, accent: str) -> None:
+def _draw(place: Any, box: Box, shown: Exhibit, accent: str, alone: bool) -> None:
     if isinstance(shown, Table):
         frame = tables.add_table(place, box, shown)
     elif isinstance(shown, Heatmap):
@@ -168,5 +168,7 @@ def _draw(place: Any, box: Box, shown: Exhibit, accent: str) -> None:
     else:
         assert isinstance(shown, Bars | Lines | Dots)
         frame = charts.add_chart(place, box, shown, accent)
+        if isinstance(shown, Dots) and not alone:
+            frame.chart.has_legend = False  # the table beside it is the key
     frame.name = text.printable(shown.title)
     frame.element.xpath(".//p:cNvPr")[0].set("descr", frame.name)  # for a screen reader

@@ -81,6 +81,8 @@ def add_table(place: Any, box: Box, table: Table) -> Any:
             paragraph, cell = _paragraph(frame.table.cell(i, j), side, _SIDE), row[j]
             if cell.colour:
                 text.add_run(paragraph, _DOT, found.size, cell.colour)
+                hang = Pt(1.16 * found.size)  # a name's second line starts under its first
+                paragraph._p.get_or_add_pPr().attrib.update({"marL": str(hang), "indent": str(-hang)})
             text.add_run(paragraph, text.printable(cell.text), found.size)
     for cell in frame.table.iter_cells():
         cell._tc.get_or_add_tcPr().append(parse_xml(_RULE))  # python-pptx has no borders

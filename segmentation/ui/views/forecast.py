@@ -30,7 +30,7 @@ def register(page: Page) -> None:
             return [], True
         days = result.days_ahead
         if result.state == "frozen" and result.model.uses_forecast:
-            return [html.Span(f"The frozen model looks {days} days ahead.", className="hint")], False
+            return [html.Span(f"The saved model looks {days} days ahead.", className="hint")], False
         spans = [_span(span, days) for span in _SPANS]
         return [html.Span("Look ahead", className="hint"), *spans, _other(days)], False
 

@@ -7,10 +7,8 @@ import io
 import logging
 import signal
 import sys
-import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -98,10 +96,3 @@ def main() -> None:
 
     With no command, opens the dashboard.
     """
-
-
-def load_sklearn_meanwhile() -> None:
-    """Loading while DuckDB reads saves about a second. An early refusal waits, or the import would die noisily."""
-    loading = threading.Thread(target=import_module, args=("sklearn.cluster",))
-    loading.start()
-    click.get_current_context().call_on_close(loading.join)

@@ -9,7 +9,7 @@ import click
 
 import segmentation
 from segmentation.cli import options
-from segmentation.cli.group import load_sklearn_meanwhile, main
+from segmentation.cli.group import main
 from segmentation.errors import SegmentationError
 
 
@@ -98,7 +98,6 @@ def _writer(given: dict[str, Any]) -> Callable[..., None]:
     story.with_keywords(story.StoryChoices(), **look)
     if project_file:
         archive.check_target(project_file)
-    load_sklearn_meanwhile()
 
     def write(result: Any, said: list[str], **found: Any) -> None:
         click.echo(console.report(result, saving.save(result, **output, **found), said))

@@ -2,7 +2,7 @@
 
 import click
 
-from segmentation.cli.group import load_sklearn_meanwhile, main
+from segmentation.cli.group import main
 
 
 @main.command()
@@ -14,5 +14,4 @@ def serve(files: tuple[str, ...], host: str, port: int, no_browser: bool) -> Non
     """Open the dashboard, on FILE or on a sample."""
     from segmentation.ui.server.serving import run
 
-    load_sklearn_meanwhile()
     run(files, host, port, open_browser=not no_browser)

@@ -138,7 +138,7 @@ def _grid(X: np.ndarray) -> Weighted:
     """The mean and count of each occupied cell. The grid has no edge, so outliers cannot stretch it."""
     pilot = distinct(X[spread_rows(len(X), 2_000)])
     (cells,) = _split(pilot, [16])
-    means = _means(pilot.points, cells, pilot.weights).points
+    means = cell_means(pilot.points, cells, pilot.weights).points
     radius = np.sqrt(np.average(((pilot.points - means[cells]) ** 2).sum(axis=1), weights=pilot.weights))
     if len(pilot) <= len(means):
         return distinct(X)
@@ -149,13 +149,13 @@ def _grid(X: np.ndarray) -> Weighted:
     for start in range(0, len(X), CHUNK):
         steps = X[start : start + CHUNK] * (1 / side)
         np.matmul(np.floor(steps, out=steps), mix, out=names[start : start + CHUNK])
-    return _means(X, pd.factorize(names.view(np.int64), size_hint=EXACT_UP_TO)[0])
+    return cell_means(X, pd.factorize(names.view(np.int64), size_hint=EXACT_UP_TO)[0])
 
 
 def coarse_to_fine(fine: Weighted) -> list[Weighted]:
     """Coarser versions of the points, as far as they save work, and then the points themselves."""
     sizes = [size for size in (COARSE_CELLS, MIDDLE_CELLS) if 1.5 * size < len(fine)]
-    return [*(_means(fine.points, cells, fine.weights) for cells in _split(fine, sizes)), fine]
+    return [*(cell_means(fine.points, cells, fine.weights) for cells in _split(fine, sizes)), fine]
 
 
 def _split(data: Weighted, sizes: list[int]) -> list[np.ndarray]:
@@ -186,7 +186,7 @@ def _split(data: Weighted, sizes: list[int]) -> list[np.ndarray]:
     return found
 
 
-def _means(points: np.ndarray, cells: np.ndarray, weights: np.ndarray | None = None) -> Weighted:
+def cell_means(points: np.ndarray, cells: np.ndarray, weights: np.ndarray | None = None) -> Weighted:
     totals = np.bincount(cells, weights).astype(float)
     sums = [np.bincount(cells, column if weights is None else column * weights) for column in points.T]
     return Weighted(np.column_stack(sums) / totals[:, None], totals)

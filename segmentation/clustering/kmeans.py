@@ -2,15 +2,16 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import chain
 from numbers import Integral
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from segmentation.clustering.coreset import CHUNK, Condensed, Weighted, condense, lift
+from segmentation.clustering.coreset import CHUNK, Condensed, Weighted, cell_means, condense, lift
 from segmentation.clustering.silhouette import point_silhouettes, sample_rows, silhouettes
-from segmentation.clustering.starts import FINALISTS, draw_starts, search
-from segmentation.common.threads import one_thread
+from segmentation.clustering.starts import FINALISTS, MOST_ROUNDS, draw_starts, search, settle
+from segmentation.common.threads import one_sklearn_thread, one_thread, side_by_side
 from segmentation.errors import SegmentationError
 
 __all__ = ["Fit", "distances", "nearest", "silhouettes", "sweep"]
@@ -20,6 +21,7 @@ LARGEST_VALUE = 1e100  # squares and their sums stay finite
 STARTS = 48
 STARTS_WHEN_FEW = 96  # small inputs have many local minima, and starts cost next to nothing
 GENERATIONS = 2
+WORTH_THREADS = 5_000  # points on the finest level
 
 
 @dataclass(frozen=True)
@@ -49,7 +51,8 @@ def sweep(X: ArrayLike, ks: Iterable[int] = range(1, 11)) -> dict[int, Fit]:
         if not ks:
             return {}
         starts = draw_starts(condensed.levels[0], max(ks), STARTS if condensed.levels[1:] else STARTS_WHEN_FEW)
-        finalists = [centers for k in ks for centers in _finalists(condensed, starts[:, :k])]
+        each = map if len(fine) < WORTH_THREADS else side_by_side
+        finalists = list(chain(*each(lambda k: _finalists(condensed, starts[:, :k]), reversed(ks))))
         inertias = _summed_squares(fine, finalists) if condensed.exact else _inertias(X, finalists)
         best: dict[int, tuple[np.ndarray, float]] = {}
         for centers, inertia in sorted(zip(finalists, inertias, strict=True), key=lambda fit: fit[1]):
@@ -81,23 +84,34 @@ def distances(X: np.ndarray, centers: np.ndarray) -> np.ndarray:
 
 
 def _finalists(condensed: Condensed, starts: np.ndarray) -> list[np.ndarray]:
-    """The best centres that these starts lead to, finished by scikit-learn on the finest level."""
-    from scipy.spatial.distance import cdist
-    from sklearn.cluster import KMeans
-
-    fine, k = condensed.levels[-1], starts.shape[1]
-    if k == len(fine):
+    """The best centres that these starts lead to, finished on the finest level."""
+    fine = condensed.levels[-1]
+    if starts.shape[1] == len(fine):
         return [fine.points]
-    finalists = []
     # A sample cannot tell close results apart, so several are measured on every customer.
-    for start in search(condensed.levels, starts, FINALISTS if condensed.sampled else 1, GENERATIONS):
-        gaps = (cdist(start, start) + np.diag(np.full(k, np.inf))).min(axis=1)
-        if (gaps > 1e-7 * np.linalg.norm(start - fine.mean, axis=1)).all():
-            model = KMeans(k, init=start, n_init=1, max_iter=300 if condensed.exact else 1, tol=0)
-            finalists.append(model.fit(fine.points, sample_weight=fine.weights).cluster_centers_)
-        elif len(np.unique(nearest(fine.points, start))) == k:
-            finalists.append(start)  # too close for scikit-learn's arithmetic, which would merge them
-    return finalists
+    found = search(condensed.levels, starts, FINALISTS if condensed.sampled else 1, GENERATIONS)
+    return [centers for start in found if (centers := _finished(condensed, start)) is not None]
+
+
+def _finished(condensed: Condensed, start: np.ndarray) -> np.ndarray | None:
+    """By scikit-learn, unless it would move nobody: loading it takes longer than all the rest on a small file."""
+    from scipy.spatial.distance import cdist
+
+    fine, k = condensed.levels[-1], len(start)
+    if condensed.exact:
+        labels = nearest(fine.points, start := settle(fine, start))
+        if np.bincount(labels, minlength=k).all():
+            means = cell_means(fine.points, labels, fine.weights).points
+            if (nearest(fine.points, means) == labels).all():
+                return means
+    gaps = (cdist(start, start) + np.diag(np.full(k, np.inf))).min(axis=1)
+    if (gaps <= 1e-7 * np.linalg.norm(start - fine.mean, axis=1)).any():  # scikit-learn's arithmetic would merge them
+        return start if len(np.unique(nearest(fine.points, start))) == k else None
+    with one_sklearn_thread():
+        from sklearn.cluster import KMeans
+
+        model = KMeans(k, init=start, n_init=1, max_iter=MOST_ROUNDS if condensed.exact else 1, tol=0)
+        return model.fit(fine.points, sample_weight=fine.weights).cluster_centers_
 
 
 def _summed_squares(data: Weighted, center_sets: list[np.ndarray]) -> list[float]:
@@ -112,15 +126,15 @@ def _inertias(X: np.ndarray, center_sets: list[np.ndarray]) -> list[float]:
     origin = np.median(X[sample_rows(len(X))], axis=0)
     offsets = [centers - origin for centers in center_sets]
     terms = [np.column_stack([-2 * each, (each**2).sum(axis=1)]) for each in offsets]
-    totals = np.zeros(len(center_sets))
-    for start in range(0, len(X), CHUNK):
-        rows = X[start : start + CHUNK]
+
+    def of(rows: np.ndarray) -> list[float]:
         lifted = lift(rows, origin)
         squares = np.vdot(lifted[:-1], lifted[:-1])
         parts = [squares + (each @ lifted).min(axis=0).sum() for each in terms]
         lost_in_rounding = min(parts, default=0) < 1e-9 * squares  # beside an enormous outlier
-        totals += _summed_squares(Weighted(rows, lifted[-1]), center_sets) if lost_in_rounding else parts
-    return totals.tolist()
+        return _summed_squares(Weighted(rows, lifted[-1]), center_sets) if lost_in_rounding else parts
+
+    return np.sum(side_by_side(of, (X[start : start + CHUNK] for start in range(0, len(X), CHUNK))), axis=0).tolist()
 
 
 def _mean_silhouettes(X: np.ndarray, center_sets: list[np.ndarray]) -> list[tuple[float | None, float | None]]:

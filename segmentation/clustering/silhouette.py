@@ -1,8 +1,11 @@
 """Silhouettes on a fixed sample: how much nearer customers are to their own segment than to the next."""
 
+from functools import partial
+
 import numpy as np
 
 from segmentation.clustering.coreset import spread_rows
+from segmentation.common.threads import side_by_side
 
 SAMPLE = 5_000
 FEWEST_SHOWN = 10  # rows of each segment in the plot, however small the segment
@@ -42,7 +45,8 @@ def point_silhouettes(
     groups = np.split(order, changes)
     unit = np.ptp(points) or 1
     columns = np.ascontiguousarray(points.T) / unit
-    sums = np.array([_distance_sums(columns, group, np.float64 if exact else np.float32) for group in groups])
+    each = map if len(points) < SAMPLE else side_by_side
+    sums = np.array(list(each(partial(_distance_sums, columns, dtype=np.float64 if exact else np.float32), groups)))
 
     everyone = np.arange(len(points))
     values = np.zeros(labellings.shape)

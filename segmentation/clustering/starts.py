@@ -10,7 +10,7 @@ from segmentation.clustering.coreset import Weighted
 
 SHORTLIST = 14  # results of the coarsest level that go on to the next
 FINALISTS = 3
-ROUNDS = 60
+ROUNDS, MOST_ROUNDS = 60, 300
 SETTLED = 2e-5  # a start is done when a round lowers its inertia by less than this share
 COSTLY, SETTLED_IF_COSTLY = 40_000, 1.5e-4  # ... or this share, from this many points
 PATIENCE = 15  # ... or when this many more rounds like its last would still leave it behind the best
@@ -50,13 +50,18 @@ def _varied(data: Weighted, results: np.ndarray, seed: int) -> np.ndarray:
     return np.concatenate([results, copies])
 
 
-def _best(data: Weighted, starts: np.ndarray, keep: int) -> np.ndarray:
+def settle(data: Weighted, start: np.ndarray) -> np.ndarray:
+    """The centres once a round gains nothing at all."""
+    return _best(data, start[None], 1, to_the_end=True)[0]
+
+
+def _best(data: Weighted, starts: np.ndarray, keep: int, to_the_end: bool = False) -> np.ndarray:
     """Run Lloyd's algorithm from every start, and return up to `keep` different results, best first."""
     centers = starts - data.origin
     inertia = np.full(len(starts), np.inf)
     moving = np.arange(len(starts))
-    settled = SETTLED if len(data) < COSTLY else SETTLED_IF_COSTLY
-    for _ in range(ROUNDS):
+    settled = 0 if to_the_end else SETTLED if len(data) < COSTLY else SETTLED_IF_COSTLY
+    for _ in range(MOST_ROUNDS if to_the_end else ROUNDS):
         current = centers[moving]
         totals = _totals(current, data)
         sums, sizes = totals[..., :-1], totals[..., -1:]

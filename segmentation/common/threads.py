@@ -1,26 +1,31 @@
 """Keeps native code to the calling thread: its own threads crawl when another core is busy."""
 
+import os
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from functools import cache
+from importlib import import_module
+from typing import TypeVar
 
 from threadpoolctl import ThreadpoolController
 
-_lock, _blas_limit, _callers = threading.Lock(), ExitStack(), 0
+T, R = TypeVar("T"), TypeVar("R")
+CORES = min(os.cpu_count() or 1, 4)
+_lock, _loading, _blas_limit, _callers = threading.Lock(), threading.Lock(), ExitStack(), 0
 
 
 @contextmanager
 def one_thread() -> Iterator[None]:
-    """OpenMP's limit is each thread's own. BLAS has one for the process, so the last caller to leave lifts it."""
+    """For NumPy and SciPy. BLAS has one limit for the process, so the last caller to leave lifts it."""
     global _callers
     with _lock:
         if not _callers:
-            _blas_limit.enter_context(_pools("blas").limit(limits=1))
+            _blas_limit.enter_context(_pools("blas", "scipy.spatial").limit(limits=1))
         _callers += 1
     try:
-        with _pools("openmp").limit(limits=1):
-            yield
+        yield
     finally:
         with _lock:
             _callers -= 1
@@ -28,8 +33,27 @@ def one_thread() -> Iterator[None]:
                 _blas_limit.close()
 
 
-@cache
-def _pools(kind: str) -> ThreadpoolController:
-    import sklearn.cluster  # noqa: F401  (the controller sees only libraries that are loaded)
+@contextmanager
+def one_sklearn_thread() -> Iterator[None]:
+    """OpenMP's limit is each thread's own."""
+    with one_thread(), _pools("openmp", "sklearn.cluster").limit(limits=1):
+        yield
 
+
+def side_by_side(work: Callable[[T], R], items: Iterable[T]) -> list[R]:
+    """`map`, on a few threads. It pays where the work is in large NumPy calls."""
+    with ThreadPoolExecutor(CORES) as pool:
+        return list(pool.map(work, items))
+
+
+def load_sklearn_meanwhile() -> None:
+    """Loading it while DuckDB reads a large file saves most of a second."""
+    import_module("concurrent.futures.process")  # which it needs, and which cannot load once the program is ending
+    threading.Thread(target=_pools, args=("openmp", "sklearn.cluster")).start()
+
+
+@cache
+def _pools(kind: str, library: str) -> ThreadpoolController:
+    with _loading:  # two threads that import SciPy at once can each see it half done
+        import_module(library)  # the controller sees only what is loaded
     return ThreadpoolController().select(user_api=kind)

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any, TypeVar
 
+from segmentation.common import threads
 from segmentation.forecast.model import HORIZON, check_horizon
 from segmentation.intake.customer_table import CustomerTable
 from segmentation.intake.doubts import accepting
@@ -21,6 +22,8 @@ from segmentation.segments.points import Sweep
 from segmentation.shop.customers import Customers
 
 T = TypeVar("T")
+_LARGE = 10**7
+"""Bytes. A file of this size has enough customers for the sweep to need scikit-learn."""
 
 
 def run(project: Project, *earlier: "Run") -> "Run":
@@ -135,6 +138,8 @@ def _meaning(project: Project) -> str | None:
 
 def _read(project: Project) -> TextTable:
     model, given = project.model, project.choices
+    if not model and sum(file.path.stat().st_size for file in project.sources if file.path.is_file()) > _LARGE:
+        threads.load_sklearn_meanwhile()
     return scoring.read_like(model, project.data, given) if model else read(project.data, given.sheet, given.encoding)
 
 

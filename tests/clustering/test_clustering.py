@@ -8,7 +8,7 @@ from sklearn.metrics import silhouette_score
 from threadpoolctl import threadpool_info
 
 from segmentation.clustering import distances, nearest, sweep
-from segmentation.common.threads import one_thread
+from segmentation.common.threads import one_sklearn_thread
 from segmentation.errors import SegmentationError
 
 
@@ -39,7 +39,7 @@ def test_three_blobs_give_the_reference_sizes():
 def test_the_inertia_is_true_and_as_low_as_scikit_learns(n, features):
     X = skewed(n, features)
     fit = sweep(X, [4])[4]
-    with one_thread():
+    with one_sklearn_thread():
         reference = KMeans(4, n_init=3, random_state=0).fit(X)
     assert fit.inertia == pytest.approx(true_inertia(X, fit.centers), rel=1e-9)
     assert fit.inertia <= 1.003 * reference.inertia_

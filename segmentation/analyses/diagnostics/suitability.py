@@ -7,7 +7,7 @@ import numpy as np
 
 from segmentation.clustering import Fit, nearest, sweep
 from segmentation.clustering.coreset import spread_rows
-from segmentation.common.threads import one_thread
+from segmentation.common.threads import one_sklearn_thread
 
 Concern = Literal["long thin groups", "very uneven groups", "no structure"]
 
@@ -72,7 +72,7 @@ def _natural_groups(sample: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     whitened = whitened[:, : len(lengths)] * np.sqrt(len(points))
 
     mixtures = []
-    with one_thread():
+    with one_sklearn_thread():
         # Groups that lie side by side come apart once whitened; others do so as they are.
         for view in (np.ones(len(lengths)), lengths):
             for fit in sweep(whitened * view, range(1, MOST_GROUPS + 2)).values():

@@ -31,13 +31,13 @@ def test_a_question_then_statuses_and_a_filter_change_the_receipt(page, file, re
     assert page.texts(".receipt tbody tr:last-child td")[:2] == ["9", "870.00"]
 
 
-def test_a_file_that_cannot_be_mapped_lands_on_the_data_tab(page, file):
+def test_unknown_headers_are_picked_by_hand(page, file):
     rows = [(f"c{i % 5}", f"2025-01-{i + 10}", i + 1, 100) for i in range(15)]
     page.upload(file("odd.csv", "who,order date,in store,online", rows))
-    assert "who the buyer is" in page.text("#question")
-    page.choose(page.control("role:0"), "Customer").choose(page.control("role:2"), "Amount")
+    assert "Customer is “who”" in page.text("#question")
+    page.choose(page.control("pick:amount"), "online").press("Accept and go on")
     assert page.text("#file-name") == "odd.csv"
-    page.tab("Data").choose(page.control("role:3"), "Add to Amount")
+    page.tab("Data").choose(page.control("role:2"), "Add to Amount")
     assert page.texts(".receipt tbody tr:last-child td")[:2] == ["15", "1,620.00"]
 
 

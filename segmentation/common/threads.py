@@ -11,7 +11,8 @@ from typing import TypeVar
 
 from threadpoolctl import ThreadpoolController
 
-T, R = TypeVar("T"), TypeVar("R")
+T = TypeVar("T")
+R = TypeVar("R")
 CORES = min(os.cpu_count() or 1, 4)
 _lock, _loading, _blas_limit, _callers = threading.Lock(), threading.Lock(), ExitStack(), 0
 

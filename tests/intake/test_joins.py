@@ -31,6 +31,7 @@ def shop(seed=0):
 
 ORDERS, LINES, PRODUCTS, CUSTOMERS = shop()
 BARE = ORDERS.drop(columns="total")
+TOTALS = ORDERS[["order_id", "total"]]
 _DAYS = pd.to_datetime(ORDERS["order_date"])
 RIGHT = {
     str(customer): ((_DAYS.max() - _DAYS[own.index].max()).days, len(own), round(own["total"].sum(), 2))
@@ -45,6 +46,7 @@ GERMAN = {
 SHOPS = {
     "totals and lines": {"orders": ORDERS, "order_items": LINES},
     "money on the lines": {"orders": BARE, "order_items": LINES},
+    "the total again on each line": {"orders": BARE, "order_items": LINES.drop(columns="amount").merge(TOTALS)},
     "prices in a list": {"orders": BARE, "order_items": LINES.drop(columns="amount"), "products": PRODUCTS},
     "customers": {"customers": CUSTOMERS, "orders": ORDERS},
     "payments and lines": {"orders": BARE, "order_items": LINES, "payments": PAYMENTS},

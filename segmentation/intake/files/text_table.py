@@ -55,7 +55,7 @@ class TextTable:
     per_customer: tuple[str, ...] = field(default=(), kw_only=True)
     """The headers that came from a joined list of customers."""
     per_row: tuple[str, ...] = field(default=(), kw_only=True)
-    """The headers that came from joined lines or payments, and so repeat no order's total."""
+    """The headers that came from joined payments, whose equal instalments are no repeated total."""
     broken: tuple[str, ...] = field(default=(), kw_only=True)
     """The lines of the joined files that did not fit their headers."""
 

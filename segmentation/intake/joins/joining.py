@@ -73,7 +73,7 @@ class Joiner:
             broken=tuple(self._broken),
             limits={header: column.roles for header, column in named.items() if column.roles != tuple(ROLES)},
             per_customer=tuple(header for header, column in named.items() if column.kind == "customers"),
-            per_row=tuple(header for header, column in named.items() if _is_rows_own(column)),
+            per_row=tuple(header for header, column in named.items() if column.kind == "payments"),
         )
 
     def _load(self, table: Table) -> None:
@@ -199,9 +199,3 @@ def _agreed(header: str, cell: str) -> str:
         if names(role, header):
             return f"COALESCE(min({cell}) FILTER (lower({cell}) NOT IN ({literals(harmless)})), min({cell}))"
     return agreed
-
-
-def _is_rows_own(column: _Column) -> bool:
-    """A line's or a payment's amount, unless its header says that it may be the whole order's."""
-    says_whole = any(word in squash(column.header) for word in ("order", "grand", "invoice"))
-    return column.kind in BELOW and not says_whole

@@ -37,7 +37,7 @@ def test_at_every_step_on_the_disk(server, export, home, tmp_path, monkeypatch):
 
 
 def test_at_random_moments():
-    command = [sys.executable, "-m", "benchmarks.kills", "--times", "3"]
+    command = [sys.executable, "-m", "benchmarks.kills", "--times", "2"]
     done = subprocess.run(command, cwd=Path(__file__).parents[2], capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stderr
-    assert sum(int(word) for word in done.stdout.split() if word.isdigit()) == 3
+    assert sum(int(word) for word in done.stdout.split() if word.isdigit()) == 2

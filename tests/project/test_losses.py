@@ -32,7 +32,9 @@ def test_another_sheet_or_encoding_keeps_roles_filter_k_and_names(server, orders
     else:
         table.to_csv(path := tmp_path / "shop.csv", index=False, encoding="cp1252")
     chosen = reading(
-        sheet=change.get("sheet") and "All", columns={"amount": ("Net",)}, where=filters.written("Caña != 'Test'")
+        sheet=change.get("sheet") and "All",
+        columns={"amount": ("Net",), "category": ("Caña",)},
+        where=filters.written("Caña != 'Test'"),
     )
     tab = server().tab().open(path).reread(chosen).change(k=4).edit(0, "Stars").reread(reading(**change))
 

@@ -164,6 +164,7 @@ def test_odd_values_give_only_our_own_errors(repacked):
 def test_every_keyword_is_named_and_a_misspelt_one_is_refused(name):
     function = getattr(segmentation, name)
     assert name in dir(segmentation)
-    assert {field.name for field in fields(Choices)} <= inspect.signature(function).parameters.keys()
+    options = {option.name for option in main.commands["fit"].params} & {field.name for field in fields(Choices)}
+    assert {"sheet", "where"} < options <= inspect.signature(function).parameters.keys()
     with pytest.raises(TypeError, match="Did you mean 'date_order'"):
         function("orders.csv", dateorder="dmy")

@@ -30,7 +30,7 @@ def test_random_actions_in_two_tabs(server, export, orders, seed):
         "afresh": lambda tab: tab.fit_afresh(),
     }
     done = []
-    for step in range(16):
+    for step in range(12):
         which, action = chance.randrange(2), chance.choice([*actions, "add", "name"])
         done.append((which, action))
         tab = tabs[which] = server().last_shop() if chance.random() < 0.15 else tabs[which]

@@ -33,6 +33,7 @@ def roles(intake, text, **options):
         orders("Qty,Unit Price,Discount,Net Price", "2,62.5,0.2,50", "1,20,0,20", "4,25,0.5,12.5"),
         orders("Qty,Unit Price,Discount,Total Cost", "2,60,20,100", "1,20,0,20", "2,25,0,50"),
         orders("Qty,Price,Unit Discount Amount", "2,60,10", "1,20,0", "5,12,2"),
+        orders("Qty,Unit Price,Price", "4,25,100", "1,20,20", "2,25,50"),
         orders("Amount,Price,Total", "4,25.00,100.00", "1,20.00,20.00", "2,25.00,50.00"),
         orders("Total,Refunded amount,Net amount", "130,30,100", "20,0,20", "50,0,50"),
         orders("Total Expence", "100", "20", "50"),
@@ -96,6 +97,13 @@ def test_an_orders_discount_is_not_taken_off_each_of_its_lines(intake):
     rows = [[n // 2, "Ann", "2025-03-01", 1, 10 + n, 2.5 + n // 2] for n in range(2, 10)]
     path = intake.file([["Order", "Customer", "Date", "Qty", "Price", "Discount Amount"], *rows])
     assert intake.question(path) == ("column:discount", ["", "Discount Amount"])
+
+
+def test_a_total_repeated_with_no_order_id_is_asked_about(intake):
+    rows = [["Ann", f"2025-03-{day:02}", item, 10 + day] for day in range(1, 13) for item in ("Mug", "Cap")]
+    path = intake.file([["Customer", "Date", "Item", "Order Total"], *rows])
+    assert intake.question(path)[0] == "column:order"
+    assert intake.rfm(path, accept=True) == {"Ann": (0, 12, 198)}
 
 
 def test_an_unknown_id_tells_namesakes_apart(intake):

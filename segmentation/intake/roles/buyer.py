@@ -142,7 +142,7 @@ def _ask_between(finder: Finder, *rivals: list[str]) -> None:
 
 
 def _spans_days(finder: Finder, header: str, days: list[str]) -> bool:
-    return finder.profile.repeats((header,)) and not all(finder.profile.determines(header, day) for day in days)
+    return not all(finder.profile.determines(header, day) for day in days) and finder.profile.repeats((header,))
 
 
 def _may_be_people(column: Column) -> bool:
@@ -160,7 +160,7 @@ def _keys(finder: Finder, days: list[str], besides: list[str] | None = None) -> 
     keys = [header for header in keys if header in hinted or _may_be_people(profile[header])]
     keys = sorted(dict.fromkeys(keys), key=lambda header: (header not in hinted, -profile[header].distinct))[:12]
     returning = [h for h in keys if _spans_days(finder, h, days) or h in hinted or profile[h].kind == "email"]
-    orders = finder.named("order") or [h for h in keys if h not in returning and profile.repeats((h,))]
+    orders = finder.named("order") or [h for h in keys if h not in returning and not profile[h].is_unique]
     money = [header for header in finder.spare("price", "number") if profile[header].is_money][:4]
 
     def likelihood(header: str) -> tuple[bool | int, ...]:

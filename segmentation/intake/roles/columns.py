@@ -40,6 +40,7 @@ def find_roles(text: TextTable, given: Roles) -> tuple[Roles, list[Doubt]]:
         listing = Option({"date": ()}, "Each row is a customer", "the file is read as a customer table")
         table.ask("date", question, [listing, finder.option("date", day)])
     if of_orders:
+        orders.find_repeated_totals(finder)
         adjustments.find_refunds(finder)
         adjustments.find_currency(finder, "amount")
         adjustments.find_payment(finder)

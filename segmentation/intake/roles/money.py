@@ -89,6 +89,7 @@ class _Money(Numbers):
         costs = self.finder.all_named("cost", where=self.finder.is_measure)
         totals += [header for header in costs if check.share(header, full) > 0.2 or is_total(header)]
         totals = [h for h in totals if check.is_nearer(h, full, times(unit)) or is_total(h)]
+        self.prices = [header for header in self.prices if header not in totals]
         totals = [h for h in totals if check.share(h, full) < 1 and check.share(h, times(unit)) < HOLDS]
         if not totals:
             return

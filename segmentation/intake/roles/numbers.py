@@ -82,7 +82,7 @@ class Numbers:
 
     def is_orders_own(self, header: str) -> bool:
         order = self.finder.roles.get("order", ())
-        return bool(order) and self.profile.repeats(order) and self.profile.determines(order[0], header)
+        return bool(order) and not self.profile[order[0]].is_unique and self.profile.determines(order[0], header)
 
     def is_orders_sum(self, header: str) -> bool:
         """Whether a column repeats one sum of money on each line of an order. A rate may well be repeated."""

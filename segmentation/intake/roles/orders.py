@@ -2,7 +2,7 @@
 
 from datetime import date
 
-from segmentation.common.formatting import quoted
+from segmentation.common.formatting import count, quoted
 from segmentation.intake.roles import headings
 from segmentation.intake.roles.buyer import is_key, is_numbered
 from segmentation.intake.roles.finder import Finder, Option
@@ -106,6 +106,20 @@ def find_unnamed_order_id(finder: Finder) -> None:
     else:
         question = f"{quoted(ids[0])} is different on every row. Is each row an order of its own?"
         finder.ask("order", question, [by_day, finder.option("order", ids[0])])
+
+
+def find_repeated_totals(finder: Finder) -> None:
+    """With no order id, a total that stands on each of an order's lines would be added once for each."""
+    roles, profile = finder.roles, finder.profile
+    visit, amount = (*roles.get("customer", ()), *roles.get("date", ())), roles.get("amount", ())
+    if "order" in roles or len(visit) < 2 or len(amount) != 1 or headings.fits("of_a_line", amount[0]):
+        return
+    tally = profile.tally(visit, amount)
+    if tally.rows - tally.keys >= 5 and tally.agreement > 0.8 and profile[amount[0]].distinct > 10:
+        question = f"A customer's rows of one day mostly have the same {quoted(amount[0])}. Is it the order's total?"
+        repeats = count(tally.rows - tally.pairs, "row") if profile.all_rows else "such rows"
+        once = Option({"order": (*visit, *amount)}, "Rows that are alike are one order", f"{repeats} not added again")
+        finder.ask("order", question, [once, Option({"order": ()}, "Each row has its own amount", f"{repeats} added")])
 
 
 def _has_digits(finder: Finder, header: str) -> bool:

@@ -76,8 +76,8 @@ def clue_columns(roles: Roles, cells: Cells) -> dict[str, str]:
 
 
 def _address_sql(value: str) -> str:
-    made_up = " OR ".join(f"LOWER({value}) LIKE {literal(f'{start}@%')}" for start in words.NO_ADDRESS)
-    return f"CASE WHEN {value} LIKE '%@%' AND NOT ({made_up}) THEN LOWER({value}) END"
+    real = f"LOWER(SUBSTRING({value}, 1, STRPOS({value}, '@') - 1)) NOT IN ({literals(words.NO_ADDRESS)})"
+    return f"CASE WHEN {value} LIKE '%@%' THEN CASE WHEN {real} THEN LOWER({value}) END END"
 
 
 def _phone_sql(value: str) -> str:

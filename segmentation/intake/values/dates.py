@@ -26,6 +26,7 @@ def day_text_sql(cell: str) -> str:
     """The cell without its time of day, so that a timestamp's day is the day as written."""
     return rf"""CASE
         WHEN {cell} LIKE '____-__-__%' THEN left({cell}, 10)
+        WHEN {cell} LIKE '__.__.____' OR {cell} LIKE '__/__/____' THEN {cell}
         WHEN contains({cell}, ':') THEN regexp_replace({cell}, '{_TIME}', ' ')
         WHEN regexp_full_match({cell}, '\d{{5}}[.,]\d+') THEN left({cell}, 5)
         WHEN regexp_full_match({cell}, '(19|20)\d{{6}}(T?\d{{6}}Z?|\.0)') THEN left({cell}, 8)

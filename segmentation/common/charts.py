@@ -24,7 +24,7 @@ def two_lines(name: str) -> str:
     """A name beside a chart. A long one is broken, since a cut can make two names alike.
 
     >>> two_lines("High age, low annual income, low spending score")
-    'High age, low annual income,<br>low spending score'
+    'High age, low annual income, low<br>spending score'
     """
     first, *rest = textwrap.wrap(name, 32) or [""]
     return "<br>".join(map(text, filter(None, [first, shortened(" ".join(rest), 36)])))

@@ -12,6 +12,7 @@ Chart = Bars | Lines | Dots | Plot
 
 _OTHERS = ("#A3ABC2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#7A5C3E")
 _MARKERS = ("circle", "square", "diamond", "triangle-up", "cross")
+_THOUSANDS = {"exponentformat": "B", "separatethousands": True}
 MOST_LABELS = 14
 """Past this many columns, their values are read from the axis."""
 
@@ -181,7 +182,7 @@ def _label_axis(title: str, names: Any) -> dict[str, Any]:
 
 
 def _value_axis(unit: Unit, title: str = "") -> dict[str, Any]:
-    look: dict[str, Any] = {"tickformat": ".1~%"} if unit.kind == "share" else {"exponentformat": "B"}
+    look: dict[str, Any] = {"tickformat": ".1~%"} if unit.kind == "share" else _THOUSANDS
     sign = SIGNS.get(unit.currency or "", unit.currency or "")
     return axis(
         title, rangemode="tozero", nticks=6, ticklabelstandoff=4, tickprefix=text(sign + " " * sign.isalpha()), **look

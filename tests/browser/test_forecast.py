@@ -6,7 +6,7 @@ from tests.forecast import shops
 def test_from_a_card_to_the_overdue_and_on_to_better_segments(blank_page, tmp_path, read_csv):
     shops.drawn(3000).to_csv(orders := tmp_path / "orders.csv", index=False)
     page, expected = blank_page.start(orders), segmentation.segment(orders, horizon=30)
-    page.until(lambda: all("~" in said for said in page.texts(".card .ahead")))
+    page.until(lambda: all("≈" in said for said in page.texts(".card .ahead")))
 
     page.tab("Forecast").press("30 days")
     assert page.text("#forecast-section .finding") == section(expected).headline

@@ -104,7 +104,7 @@ def register(page: Page) -> None:
         if not sum(spends):
             return [_bar(title, 0, "", "–", colour, said) for colour in colours]
         shares = [spend / sum(spends) for spend in spends]
-        amounts = [f"~{money(spend, result.currency, short=True)}" for spend in spends]
+        amounts = [f"≈{money(spend, result.currency, short=True)}" for spend in spends]
         return [_bar(title, *each, said) for each in zip(shares, amounts, percents(shares), colours, strict=True)]
 
     # After the cards, because drawing in 3D holds up the browser.

@@ -2,10 +2,8 @@
 
 import os
 import re
-from io import BytesIO
 from pathlib import Path
 
-from PIL import Image
 from selenium.webdriver import ActionChains, Keys
 
 TUTORIAL = (Path(__file__).parents[2] / "docs/tutorial.md").read_text(encoding="utf-8")
@@ -17,8 +15,7 @@ def test_the_tutorial_can_be_followed(blank_page, tmp_path):
     def picture(name, top=None):
         if top:
             page.js("document.querySelector(arguments[0]).scrollIntoView({block: 'start'})", top)
-        screen = Image.open(BytesIO(page.settle().driver.get_screenshot_as_png())).convert("RGB")
-        screen.quantize(method=Image.Quantize.FASTOCTREE).save(folder / f"{name}.png")  # a third of the size
+        page.settle().driver.save_screenshot(folder / f"{name}.png")
         taken.append(name)
 
     page.resize(1280, 800)
@@ -41,6 +38,6 @@ def test_the_tutorial_can_be_followed(blank_page, tmp_path):
     picture("result", ".view.campaigns .section")
 
     page.tab("Overview").press("Present")
-    ActionChains(page.driver).send_keys(Keys.ARROW_RIGHT).perform()
+    ActionChains(page.driver).send_keys(Keys.ARROW_RIGHT * 2).perform()
     picture("present")
     assert taken == re.findall(r"pictures/(\w+)\.png", TUTORIAL)

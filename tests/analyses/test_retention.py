@@ -60,6 +60,8 @@ def test_the_sample_s_cohorts_and_periods_equal_pandas():
 
     last = lines[lines["order_date"] >= "2025-08-01"]
     bought = last[last["amount"] >= 0]
+    a_year_ago = lines[lines["at"].between("2024-08", "2024-10")]["amount"].sum()
+    assert f"up {last['amount'].sum() / a_year_ago - 1:.0%} on a year earlier." in business.section(result).headline
     assert business.section(result).summary["latest"] == {
         "months": ["2025-08", "2025-09", "2025-10"],
         "revenue": pytest.approx(last["amount"].sum()),

@@ -43,11 +43,10 @@ def section(result: Segmentation) -> Section:
         *([figure("Average order", lambda period: period.average_order, unit.write)] if has_money else []),
     ]
     said = f"Revenue was {figures[0].value}" if has_money else f"There were {figures[0].value} orders"
-    headline = f"{said} in {span(now.months)}" + (f", {figures[0].comparison}." if before else ".")
-    if a_year_ago:
-        lead = (
-            f"That is {_change(size(now), size(a_year_ago))} {span(a_year_ago.months)}, the same season a year earlier."
-        )
+    change = figures[0].comparison
+    if a_year_ago:  # the season cannot flatter this one
+        lead = f"It was {change}, which the season may explain." if before else ""
+        change = f"{_change(size(now), size(a_year_ago))} a year earlier"
     elif not before:
         lead = "The orders do not go back far enough for a comparison."
     else:
@@ -55,7 +54,7 @@ def section(result: Segmentation) -> Section:
             len(now.months) < 12
         )
     return Section(
-        headline,
+        f"{said} in {span(now.months)}{f', {change}' if change else ''}.",
         lead=lead,
         key_figures=figures,
         exhibits=[_by_month(months, unit, has_money)],

@@ -77,7 +77,7 @@ def _serve(folder: str, report: Connection) -> None:
 @contextmanager
 def serving(folder: str) -> Iterator[tuple[Tab, Any]]:
     context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload(["benchmarks.kills", "sklearn.cluster"])
+    context.set_forkserver_preload(["segmentation.ui.shell", "sklearn.cluster"])
     port, report = context.Pipe()
     process = context.Process(target=_serve, args=(folder, report))
     process.start()

@@ -52,6 +52,7 @@ class Members:
     top: int | None = None
     notes: tuple[str, ...] = ()
     """On values in its condition that nobody has, and on a forecast that cannot be relied on."""
+    is_segment: bool = False
 
 
 def tidy_name(name: str, of: str) -> str:

@@ -58,7 +58,8 @@ class Campaign:
             lists = [members(audience, facts) for audience in audiences]
         else:
             lists = [
-                Members(each, np.flatnonzero(result.labels == i)) for i, each in zip(positions, names, strict=True)
+                Members(each, np.flatnonzero(result.labels == i), is_segment=True)
+                for i, each in zip(positions, names, strict=True)
             ]
         country = places.known_country(phone_country) if phone_country else None
         name = usual_name(result) if name is None else tidy_name(name, "A campaign")

@@ -23,10 +23,14 @@ def write_lists(campaign: Campaign, key: str, folder: Path) -> None:
     tool = TOOLS[key]
     lists = campaign.listed(tool.way)
     if not any(map(len, lists)):
-        why = "none has both consent and a usable address" if campaign.included.any() else "no customer is in them"
+        notes = "".join(f"{note} " for audience in campaign.audiences for note in audience.notes)
+        why = (
+            "none has both consent and a usable address. Check which columns hold them"
+            if campaign.included.any()
+            else f"no customer is in them. {notes}Check their conditions"
+        )
         raise SegmentationError(
-            f"Nobody in the chosen audiences can go to {tool.title}: {why}. "
-            "Check which columns hold them, or choose other customers."
+            f"Nobody in the chosen audiences can go to {tool.title}: {why}, or choose other customers."
         )
     if doubt := spelling.doubt(campaign, tool):
         raise Question(doubt)

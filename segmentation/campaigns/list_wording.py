@@ -90,12 +90,17 @@ def overlap(campaign: Campaign) -> str:
 
 
 def summary(campaign: Campaign, days: int = holdout_size.USUAL_DAYS) -> dict[str, Any]:
-    """For `summary.json` and the command line. Empty when no list and no holdout was asked for."""
-    if not campaign.tools and not campaign.percent:
+    """For `summary.json` and the command line. Empty when no list, audience or holdout was asked for."""
+    unsent = [] if campaign.tools else [each for each in campaign.audiences if not each.is_segment]
+    if not (campaign.tools or campaign.percent or unsent):
         return {}
     tools = {key: TOOLS[key] for key in campaign.tools}
     notes = [f"{reach(campaign, tool)} {left_out(campaign, tool)}".strip() for tool in tools.values()]
     notes += [*(caution for key in tools for caution in cautions(campaign, key)), overlap(campaign)]
+    if unsent:
+        sizes = listed([f"{quoted(each.name)} ({count(len(each.rows), 'customer')})" for each in unsent])
+        notes += [note for each in unsent for note in each.notes]
+        notes.append(f"No list was written for {sizes}. For one, export to {listed(list(TOOLS), 'or', most=9)}.")
     if campaign.percent:
         advice = holdout_size.advice(campaign, days)
         notes.append(f"{advice.verdict} {advice.explanation}".strip())

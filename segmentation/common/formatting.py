@@ -102,3 +102,11 @@ def shortened(name: str, most: int = 30) -> str:
     'Lapsed buy…igh spend'
     """
     return name if len(name) <= most else f"{name[: most // 2]}…{name[1 - (most + 1) // 2 :]}"
+
+
+def customers_of(segment: str) -> str:
+    """
+    >>> customers_of("VIP"), customers_of("Quiet, low spend")
+    ('VIP customers', '“Quiet, low spend” customers')
+    """
+    return f"{f'“{segment}”' if ' ' in segment else segment} customers"

@@ -30,9 +30,10 @@ def check_enough(days: int, repeat_buyers: int) -> None:
             "Export a longer period."
         )
     if repeat_buyers < FEWEST_REPEAT_BUYERS:
+        few = f"only {repeat_buyers}" if repeat_buyers else "none"
         raise SegmentationError(
-            f"A forecast needs at least {FEWEST_REPEAT_BUYERS} repeat buyers, and only {repeat_buyers:,} of these "
-            "customers ordered on more than one day. Export a longer period."
+            f"A forecast needs at least {FEWEST_REPEAT_BUYERS} repeat buyers, and {few} of these customers ordered "
+            "on more than one day. Export a longer period."
         )
 
 

@@ -17,7 +17,11 @@ _DAY = "COALESCE(day - DATE '1970-01-01', 0)"
 def column_names(headers: Iterable[str], *, of_orders: bool = False) -> dict[str, str]:
     """What the file's own columns are called in our tables, where ours keep their names."""
     ours = _OURS | {*FORECAST_FEATURES, OVERDUE} if of_orders else _OURS
-    return {header: f"{header} (in file)" if header.lower() in ours else header for header in headers}
+    return {header: in_file(header) if header.lower() in ours else header for header in headers}
+
+
+def in_file(header: str) -> str:
+    return f"{header} (in file)"
 
 
 def contact_columns(roles: Roles, cells: Cells) -> dict[str, str]:

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
-from segmentation.common.formatting import listed, quoted
-from segmentation.intake import amounts, identity
+from segmentation.common.database import Database
+from segmentation.common.formatting import count, listed, quoted
+from segmentation.intake import amounts, identity, row_filters
 from segmentation.intake.profit import profit_notes
 from segmentation.intake.roles import headings
 from segmentation.shop.choices import Choices, has_money
@@ -28,6 +29,22 @@ def order_notes(choices: Choices, order_ids: OrderIds, columns: list[str]) -> It
     elif choices.zero_is:
         yield "Customer 0 is taken to mean any guest." if choices.zero_is == "guest" else "Customer 0 is one customer."
     yield from profit_notes(choices)
+
+
+def has_totals(choices: Choices, order_ids: OrderIds) -> bool:
+    """Whether an order of several lines has one amount for them all."""
+    return order_ids == "shared" and "amount" in choices.columns and choices.amount_is != "line"
+
+
+def split_orders(database: Database, choices: Choices, order_ids: OrderIds) -> Iterator[str]:
+    if has_totals(choices, order_ids) and row_filters.headers(choices.where):
+        split = f"""SELECT 1 FROM marked WHERE order_id NOTNULL GROUP BY order_id
+            HAVING bool_or(reason IS NULL) AND NOT bool_and({row_filters.kept(choices.where)})"""
+        if orders := database.row(f"SELECT count(*) FROM ({split})")[0]:
+            yield (
+                f"Your filter keeps only some lines of {count(orders, 'order')}. The file gives a total for the "
+                "whole order, so all of it counts."
+            )
 
 
 def _money_notes(choices: Choices, order_ids: OrderIds) -> Iterator[str]:

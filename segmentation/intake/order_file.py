@@ -28,7 +28,7 @@ from segmentation.intake.currencies import Totals, currency_totals, settle_curre
 from segmentation.intake.doubts import Checks
 from segmentation.intake.files.text_table import TextTable
 from segmentation.intake.loading import load_lines
-from segmentation.intake.notes import order_notes
+from segmentation.intake.notes import has_totals, order_notes, split_orders
 from segmentation.intake.roles.figures import numeric_columns
 from segmentation.intake.roles.vendors import vendor_of
 from segmentation.intake.values.cells import ParsedCells
@@ -66,7 +66,6 @@ class History:
     @cached_property
     def orders(self) -> Orders:
         choices, roles = self.choices, self.choices.columns
-        by_order = self.order_ids == "shared" and "amount" in roles and choices.amount_is != "line"
         stated: Literal["profit", "cost"] = "profit" if "profit" in roles else "cost"
         return Orders(
             self.database,
@@ -79,10 +78,11 @@ class History:
                 for title, cell in self.carried.items()
                 if title == "country" or title not in contacts.CONTACTS
             },
-            ("repeated" if choices.amount_is else "once") if by_order else "line",
+            ("repeated" if choices.amount_is else "once") if has_totals(choices, self.order_ids) else "line",
             choices.cost_is and ("order" if choices.cost_is == "order" else stated),
             where=choices.where,
             numbers=self.numbers,
+            only_total=f"NOT {row_filters.kept(choices.where)}",
         )
 
     @property
@@ -198,7 +198,12 @@ def read_history(text: TextTable, choices: Choices) -> tuple[History, Checks]:
 
     if not (days := checks.daily_totals(database)):
         receipt_of(database, "reason", cells.broken)  # raises, with the reasons
-    notes = (*overlap.notes, *cells.notes, *order_notes(choices, order_ids, columns))
+    notes = (
+        *overlap.notes,
+        *cells.notes,
+        *order_notes(choices, order_ids, columns),
+        *split_orders(database, choices, order_ids),
+    )
     history = History(
         text,
         database,

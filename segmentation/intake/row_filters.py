@@ -39,15 +39,19 @@ def unwanted(where: Filters, given: dict[str, str] | None = None, *, one_total: 
     `one_total` says that an order's total may stand on one of its lines, which then stays while any line does.
     """
     reasons = filters.reasons(where, customers=False)
-    rests = f"SELECT order_id FROM filled WHERE amount IS NULL AND priced AND {_meets(all_of(reasons), where)}"
+    rests = f"SELECT order_id FROM filled WHERE amount IS NULL AND priced AND {kept(where)}"
     unless = f" AND NOT COALESCE(amount >= 0 AND order_id IN ({rests}), FALSE)" if one_total else ""
     return {f"NOT {_meets(term, where, given)}{unless}": literal(reason) for term, reason in reasons.items()}
 
 
 def kept_first(where: Filters) -> list[str]:
     """Keys that sort the rows which the filters keep before the others."""
-    terms = filters.reasons(where, customers=False)
-    return [f"CASE WHEN {_meets(all_of(terms), where)} THEN 0 ELSE 1 END"] if terms else []
+    return [f"CASE WHEN {kept(where)} THEN 0 ELSE 1 END"] if _stored(where) else []
+
+
+def kept(where: Filters) -> str:
+    """Whether a row meets every filter on rows."""
+    return _meets(all_of(filters.reasons(where, customers=False)), where)
 
 
 def _meets(term: Condition, where: Filters, given: dict[str, str] | None = None) -> str:

@@ -66,7 +66,8 @@ def run(
     project = before.project.under(before.result.model)
     check_horizon_of(before.result.model, horizon)
     if new := adding.not_yet_in(project, files):
-        project = adding.added(project, before.result, new)
+        # The saved name was last month's campaign's, and would hold the same people out again.
+        project = adding.added(project, before.result, new).changed(plan=replace(project.plan, name=None))
     elif files:
         LOG.warning("%s is already in this project, so nothing was added.", quoted(title_of(files)))
     project = project.changed(choices=with_answers(project.choices, given), as_of=day or project.as_of, **asked)

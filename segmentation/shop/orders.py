@@ -37,6 +37,8 @@ class Orders:
     table: str = "marked"
     numbers: dict[str, str] = field(default_factory=dict)
     """What a joined list of customers says of each, such as their age, and its column."""
+    only_total: str = "FALSE"
+    """SQL for a row that the filters leave out, and that counts only because its order's total stands on it."""
 
     @property
     def details(self) -> dict[str, str]:
@@ -122,7 +124,9 @@ class Orders:
         details = "".join(f", {column}" for column in self.details.values())
         if self.totals == "line":
             return f"(SELECT {self._row}{details} FROM marked WHERE reason IS NULL)"
-        weight = "abs(weight)" if "weight" in self.database.column("DESCRIBE marked") else "CAST(NULL AS DOUBLE)"
+        weight = "abs(weight)" if "weight" in self.database.column("DESCRIBE marked") else "1"
+        weight = f"CASE WHEN {self.only_total} THEN 0 ELSE {weight} END"
+        products = [f"CASE WHEN NOT only_total THEN {c} END AS {c}" for c in self.products.values()]
         shared = "TRUE" if self.totals == "repeated" else "count(purchase) OVER whole = 1"
         part = """CASE WHEN count(weight) OVER whole = count(*) OVER whole AND sum(weight) OVER whole > 0
             THEN weight / sum(weight) OVER whole ELSE 1 / count(*) OVER whole END"""
@@ -136,8 +140,11 @@ class Orders:
         self.database.run(
             f"""CREATE TABLE IF NOT EXISTS shared_out AS
             SELECT customer, day, {net} AS net, {profit} AS profit, COALESCE(purchase, TRUE) AS purchase,
-                {", ".join(["order_key", *self.products.values(), *filled])}
-            FROM (SELECT {self._row}{details}, {weight} AS weight FROM marked WHERE reason IS NULL)
+                {", ".join(["order_key", *products, *filled])}
+            FROM (
+                SELECT {self._row}{details}, {weight} AS weight, {self.only_total} AS only_total
+                FROM marked WHERE reason IS NULL
+            )
             WINDOW whole AS (PARTITION BY customer, day, order_key, COALESCE(purchase, TRUE))"""
         )
         return "shared_out"

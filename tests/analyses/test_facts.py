@@ -83,3 +83,18 @@ def test_slips_are_named(facts):
         facts.check("country = 'Frnace'")
     with pytest.raises(SegmentationError, match="Did you mean “monetary”"):
         facts.count("monetry > 1")
+
+
+def test_columns_are_asked_for_by_the_file_s_own_headers():
+    details = {
+        "Segment": ["Trade", "Trade", "Home", "Home", "Home", "Trade", "Home"],
+        "Product Name": ["Mug", "Pen", "Mug", "Mug", "Ink", "Pen", "Mug"],
+        "Category": ["Kitchen", "Desk", "Kitchen", "Kitchen", "Desk", "Desk", "Kitchen"],
+        "Shelf": "A",
+    }
+    roles = {"product": ["Product Name", "Category"], "category": "Segment"}
+    facts = Facts(segment(ORDERS.assign(**details), 2, columns=roles))
+    assert ids(facts, "\"Product Name\" = 'Pen'") == ids(facts, "Segment = 'Trade'") == ["9", "100"]
+    assert ids(facts, "Segment = 'VIP'") == ids(facts, "segment = 'VIP'") == ["10"]
+    with pytest.raises(SegmentationError, match="Give it the role Category"):
+        facts.count("Shelf = 'A'")

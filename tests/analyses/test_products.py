@@ -159,3 +159,20 @@ def test_each_group_opens_the_customers_that_it_counts(level, lookback):
         assert [f"{facts.count(row[0].group.condition):,}" for row in rows] == [row[1].text for row in rows] != []
     [action] = section.section(result).actions
     assert facts.count(action.group.condition) == action.customers
+
+
+@pytest.mark.parametrize("repeated", [True, False])
+def test_a_product_that_is_filtered_out_gets_none_of_its_order_s_total(repeated):
+    rows = [
+        [1, "A", "2025-01-05", 44, "Mug", 1, 10],
+        [1, "A", "2025-01-05", 44 if repeated else None, "Tea", 2, 15],
+        [2, "B", "2025-02-05", 20, "Mug", 2, 10],
+        [3, "C", "2025-03-05", 7, "Tea", 1, 7],
+    ]
+    options = {"columns": {"amount": "total"}, "where": "product <> 'Mug'"} | (
+        {"amount_is": "order"} if repeated else {}
+    )
+    result = fit(rows, ["total", "product", "quantity", "price"], **options)
+    assert {name: money for name, money in by_product(result).items() if money} == {"Tea": 51}
+    assert segmentation.select(result, "product = 'Mug'").empty
+    assert "only some lines of 1 order" in " ".join(result.data.source.notes)

@@ -129,3 +129,9 @@ def test_a_cohort_cell_and_the_second_order_advice_open_the_customers_that_they_
     assert [facts.count(group.condition) for group in grid.groups[2]] == march.loc[1:12, "active"].tolist()
     [due] = told.actions
     assert facts.count(due.group.condition) == due.customers
+
+
+@pytest.mark.parametrize(("where", "cautioned"), [("frequency > 1", True), ("first_order > '2025-01-01'", False)])
+def test_a_filter_on_what_customers_did_later_is_no_picture_of_retention(where, cautioned):
+    rows = [[f"C{i}", f"2025-0{month}-0{i}", 10 * i] for i in range(1, 7) for month in (1, 7)[: 1 + i % 2]]
+    assert ("Your filter picks" in " ".join(section.section(fit(rows, where=where)).notes)) == cautioned

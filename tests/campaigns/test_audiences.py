@@ -180,3 +180,25 @@ def test_a_saved_project_keeps_its_audiences_and_tells_its_campaigns_result(tmp_
     today = read_csv(tmp_path / "out/customers.csv")
     wanted = today[today["recency_days"].astype(float) > 90].query("consent == 'yes' and holdout == 'no'")
     assert set(read_csv(tmp_path / "out/ids/Quiet.csv")["customer_id"]) == set(wanted["customer_id"])
+
+
+def test_an_audience_that_gets_no_list_says_why(shop, tmp_path):
+    save(shop, tmp_path, audiences={"Often": "frequency > 2"})
+    assert "No list was written for “Often”" in (tmp_path / "summary.json").read_text("utf-8")
+    with pytest.raises(SegmentationError, match="No row has “VPI”"):
+        save(shop, tmp_path, ["ids"], audiences={"Best": "segment = 'VPI'"})
+
+
+def test_a_saved_campaign_s_name_does_not_draw_next_month_s_holdout(tmp_path):
+    orders = pd.read_csv(SAMPLE_ORDERS, dtype=str)
+    for month, rows in orders[orders["order_date"] >= "2025-11"].groupby(orders["order_date"].str[5:7]):
+        rows.to_csv(tmp_path / f"{month}.csv", index=False)
+
+    def name_after(*arguments):
+        CliRunner().invoke(main, [*map(str, arguments), "--out", str(tmp_path / "out")])
+        return json.loads((tmp_path / "out/summary.json").read_bytes())["campaign"]["name"]
+
+    kept = tmp_path / "kept.shop"
+    name_after("fit", tmp_path / "11.csv", "--holdout", 10, "--campaign", "Autumn", "--save-project", kept)
+    assert name_after("run", kept) == "Autumn"
+    assert name_after("run", kept, tmp_path / "12.csv") == "Campaign 2025-12-31"

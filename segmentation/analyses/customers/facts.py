@@ -14,6 +14,7 @@ from segmentation.analyses.customers.known import Fact, facts_of
 from segmentation.common.database import Database, literal
 from segmentation.common.formatting import quoted
 from segmentation.errors import SegmentationError
+from segmentation.intake.contacts import in_file
 from segmentation.segments.fitting import Segmentation
 from segmentation.shop.conditions import (
     EVERYONE,
@@ -67,12 +68,12 @@ class Facts:
     def name(self, typed: str) -> str:
         """The column that is meant, by its name, its title on screen or its header in the file."""
         if not (found := spelling.find_column(typed, self._names)):
-            raise spelling.no_such_column(typed, self._names)
+            raise self._not_known(typed)
         return found
 
     def named(self, condition: Condition | str) -> Condition:
         """The condition, with each column under its own name."""
-        return parse(condition).map(lambda each: replace(each, column=self.name(each.column)))
+        return parse(condition).map(lambda each: replace(each, column=self._asked_by(each)))
 
     def check(self, condition: Condition | str) -> list[str]:
         """For a condition that was just typed: notes on values that nobody has, or an error for a slip."""
@@ -121,6 +122,24 @@ class Facts:
 
     def has_many(self, title: str) -> bool:
         return title in self._facts and self._facts[title].many
+
+    def _asked_by(self, comparison: Condition) -> str:
+        """A file's own column of segments is meant where it is spelt so, with values that none of ours is called."""
+        column, theirs = self.name(comparison.column), in_file(comparison.column)
+        if column == "segment" and theirs in self.kinds and comparison.test == "in":
+            ours = {name.casefold() for name in self._given[column].cat.categories}
+            if comparison.column != column and not ours & {str(value).casefold() for value in comparison.values}:
+                return theirs
+        return column
+
+    def _not_known(self, typed: str) -> SegmentationError:
+        source = self.result.data.source
+        if header := source and spelling.find_column(typed, {header: header for header in source.text.headers}):
+            return SegmentationError(
+                f"{quoted(header)} is in the file, but is not among what is known of each customer. Give it the role "
+                "Category (--column category=NAME), or use it in a filter (--where)."
+            )
+        return spelling.no_such_column(typed, self._names)
 
     def _sql(self, condition: Condition | str) -> str:
         return to_sql(self.named(condition), lambda each: self._load(each.column))

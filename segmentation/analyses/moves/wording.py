@@ -29,7 +29,8 @@ def headline(changes: Changes) -> str:
 def balance(changes: Changes) -> str:
     """The counts on both sides, and what makes up the difference."""
     now, lost = len(changes.result.labels), len(changes.vanished)
-    gone = f" {lost:,} from then {'is' if lost == 1 else 'are'} not in this file." if lost else ""
+    where = "not in this file" + ", or left out by your filter" * bool(changes.result.data.choices.where)
+    gone = f" {lost:,} from then {'is' if lost == 1 else 'are'} {where}." if lost else ""
     return (
         f"Of {count(changes.remained, 'customer')} who were there both times, {changes.moved:,} "
         f"({percent(changes.moved / changes.remained)}) changed segment. "

@@ -6,7 +6,7 @@ import math
 import numpy as np
 import pandas as pd
 
-from segmentation.common.formatting import percent
+from segmentation.common.formatting import customers_of, percent
 from segmentation.common.sections import Action, Bars, Cell, Section, Series, Table, Unit
 from segmentation.errors import SegmentationError
 from segmentation.segments.fitting import Segmentation
@@ -49,7 +49,7 @@ def section(result: Segmentation) -> Section:
     ]
     whole = f"The profit is {unit.write(sum(profit))}"
     whole += f", a margin of {percent(sum(profit) / sum(costed))}" if sum(costed) > 0 else ""
-    losing = f"{losers[worst]:,.0f} of the {result.profiles[worst].customers:,} {names[worst]} customers"
+    losing = f"{losers[worst]:,.0f} of the {result.profiles[worst].customers:,} {customers_of(names[worst])}"
     unknown = sum(revenue) - sum(costed)
     figures = {
         "segment": names,
@@ -58,7 +58,7 @@ def section(result: Segmentation) -> Section:
         "margin": margins,
         "lose_money": np.array(losers, int),
     }
-    review = f"Review the prices and discounts of the {names[worst]} customers who lose money"
+    review = f"Review the prices and discounts of the {customers_of(names[worst])} who lose money"
     return Section(
         f"{whole}, but {losing} lose{'s' * (losers[worst] == 1)} money."
         if losers[worst]

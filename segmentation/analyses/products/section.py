@@ -7,7 +7,7 @@ from segmentation.analyses.products.facts import column_of
 from segmentation.analyses.products.origins import origins_table
 from segmentation.analyses.products.sales import FEWEST_BUYERS, Companion, Sales
 from segmentation.common import progress
-from segmentation.common.formatting import count, percent, quoted, shortened
+from segmentation.common.formatting import count, customers_of, percent, quoted, shortened
 from segmentation.common.sections import NUMBER, Action, Bars, Cell, Exhibit, Section, Series, Table, Unit
 from segmentation.errors import SegmentationError
 from segmentation.segments.fitting import Segmentation
@@ -68,7 +68,7 @@ def section(result: Segmentation, level: str | None = None) -> Section:
 def of_segment(result: Segmentation, segment: int, level: str | None = None) -> Section:
     sales = _sales(result, level)
     if not sales.top(sales.size[segment], 1):
-        raise SegmentationError(f"{result.model.names[segment]} customers bought no named product in this period.")
+        raise SegmentationError(f"{customers_of(result.model.names[segment])} bought no named product in this period.")
     companions = _companions(sales, segment)
     suggestion = _suggestion(sales, segment, companions)
     tables = [
@@ -101,11 +101,11 @@ def _sales(result: Segmentation, level: str | None = None) -> Sales:
 
 
 def _headline(sales: Sales, segment: int) -> str:
-    code, name = sales.top(sales.size[segment], 1)[0], sales.result.model.names[segment]
+    code, name = sales.top(sales.size[segment], 1)[0], customers_of(sales.result.model.names[segment])
     best, buyers = shortened(sales.names[code], 45), count(sales.buyers[segment, code], "buyer")
     if not sales.revenue.any():
-        return f"{name} customers most often buy {best}: {buyers}."
-    return f"{name} customers spend most on {best}: {_money(sales, sales.revenue[segment, code])} from {buyers}."
+        return f"{name} most often buy {best}: {buyers}."
+    return f"{name} spend most on {best}: {_money(sales, sales.revenue[segment, code])} from {buyers}."
 
 
 def _chart(sales: Sales, segment: int) -> Exhibit:
@@ -192,8 +192,8 @@ def _suggestion(sales: Sales, segment: int, companions: list[Companion]) -> Acti
         return None
     people, group = best.buyers - best.both, _not_yet(sales, segment, best)
     text = (
-        f"Suggest {sales.names[best.other]} to the {people:,} {sales.result.model.names[segment]} customers who bought "
-        f"{sales.names[best.product]} without it"
+        f"Suggest {sales.names[best.other]} to the {people:,} {customers_of(sales.result.model.names[segment])} "
+        f"who bought {sales.names[best.product]} without it"
     )
     spent = float(sales.revenue[segment, best.other] / sales.buyers[segment, best.other])
     why = f"{percent(best.both / best.buyers)} of its buyers in the segment take both."

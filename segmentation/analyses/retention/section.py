@@ -17,8 +17,10 @@ from segmentation.errors import SegmentationError
 from segmentation.segments.fitting import Segmentation
 from segmentation.shop.conditions import Condition, Group, compare
 from segmentation.shop.conditions.wording import title as titled
-from segmentation.shop.features import MONETARY
+from segmentation.shop.features import MONETARY, TENURE
+from segmentation.shop.filters import FIGURES
 from segmentation.shop.lines import NEVER
+from segmentation.shop.order_dates import FIRST_ORDER
 
 _MOST_COHORTS, _MOST_MONTHS, _FEWEST_DUE = 36, 13, 10
 _METHOD = (
@@ -46,7 +48,7 @@ def section(result: Segmentation) -> Section:
         _headline(second),
         lead=_lead(second),
         exhibits=[*bars, *([_curve(second, detail=bool(bars))] if second.half_by else [])],
-        notes=_notes(second),
+        notes=[*_notes(second), *_picked(result)],
         method=_METHOD,
         summary=summary,
         files={
@@ -184,6 +186,15 @@ def _notes(second: SecondOrders) -> list[str]:
     if trend and not trend.same_season and trend.direction != "steady":
         notes.append("The two groups came in different seasons, which may explain some of the gap.")
     return notes
+
+
+def _picked(result: Segmentation) -> list[str]:
+    said = (
+        "Your filter picks customers by what they went on to buy, so these shares describe them and not the shop. "
+        "Take it off to see whether retention is getting better."
+    )
+    hindsight = (FIGURES.get(column) for term in result.data.choices.where for column in term.columns)
+    return [said] * any(figure not in (None, FIRST_ORDER, TENURE) for figure in hindsight)
 
 
 def _by_cohort(second: SecondOrders) -> Bars:

@@ -34,6 +34,7 @@ def names_of(columns: Collection[str], roles: Mapping[str, Sequence[str]]) -> di
     """The column for each way to name one: as we do, as the screen does, and as the file did."""
     named = {"customer": "customer_id", "recency": features.RECENCY}
     headers = [(group[0], named.get(role, role)) for role, group in roles.items() if len(group) == 1]
+    headers += [(finest, "product") for finest in roles.get("product", ())[:1]]
     ways = [(way(column), column) for way in (str, title, features.measure) for column in columns]
     names: dict[str, str] = {}
     for written, column in (*ways, *headers):

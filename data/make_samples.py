@@ -125,9 +125,12 @@ def holdout(orders: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame({"customer_id": people, "group": np.where(held, "holdout", "campaign"), "reachable": "yes"})
 
 
-if __name__ == "__main__":
+def write(folder: Path) -> None:
     history = order_history()
     samples = {"rfm": rfm_table(), "orders": with_lines(history), "holdout": holdout(history)}
     for name, table in samples.items():
-        file = Path(__file__).with_name(f"sample_{name}.csv")
-        table.to_csv(file, index=False, float_format="%.2f", lineterminator="\n")
+        table.to_csv(folder / f"sample_{name}.csv", index=False, float_format="%.2f", lineterminator="\n")
+
+
+if __name__ == "__main__":
+    write(Path(__file__).parent)

@@ -1,3 +1,4 @@
+import filecmp
 import runpy
 
 import numpy as np
@@ -36,10 +37,10 @@ def segment_of(result):
     return dict(zip(result.customers["customer_id"], result.customers["segment"], strict=True))
 
 
-def test_the_samples_are_what_their_script_makes():
-    script = runpy.run_path(str(SAMPLE_RFM.with_name("make_samples.py")))
-    for path, make in ((SAMPLE_RFM, "rfm_table"), (SAMPLE_ORDERS, "order_history")):
-        assert script[make]().to_csv(index=False, float_format="%.2f", lineterminator="\n") == path.read_text("utf-8")
+def test_the_samples_are_what_their_script_makes(tmp_path):
+    runpy.run_path(str(SAMPLE_RFM.with_name("make_samples.py")))["write"](tmp_path)
+    names = [path.name for path in SAMPLE_RFM.parent.glob("sample_*")]
+    assert filecmp.cmpfiles(SAMPLE_RFM.parent, tmp_path, names, shallow=False)[1:] == ([], [])
 
 
 def test_the_defaults_find_the_groups_that_the_sample_was_drawn_from(rfm_sample):

@@ -95,6 +95,18 @@ def test_an_export_that_raises_a_question_is_added_only_once_it_is_answered(serv
     assert again.project.since
 
 
+@pytest.mark.parametrize(
+    "renamed", [{"amount": "Total"}, {"order_date": "When"}, {"customer_id": "Who", "amount": "F1"}], ids=str
+)
+def test_a_rolling_export_with_renamed_columns_brings_its_few_new_orders(server, orders, tmp_path, renamed):
+    orders[:-5].to_csv(tmp_path / "first.csv", index=False)
+    orders.iloc[30:, ::-1].rename(columns=renamed).to_csv(tmp_path / "second.csv", index=False)
+    tab = server().tab().open(tmp_path / "first.csv").add_export(tmp_path / "second.csv")
+    assert "in place of" in str(tab.stuck.question)
+    tab.reread(lambda choices: replace(choices, accept=True))
+    assert tab.result.customers["frequency"].sum() == len(orders)
+
+
 def test_a_table_that_is_joined_to_the_orders_is_not_passed_off_as_newer_orders(kept, tmp_path):
     pd.DataFrame({"customer_id": list(kept.customers), "Region": "North"}).to_csv(tmp_path / "crm.csv", index=False)
     assert "If it holds newer orders" in kept.add_export(tmp_path / "crm.csv").message

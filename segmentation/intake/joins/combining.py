@@ -104,6 +104,9 @@ def _about(join: Join, outcome: Outcome, main: Table) -> Iterator[Doubt]:
             said.append(
                 f"{join.table.shown} has nothing for {count(outcome.idle, 'order')}, whose money may be missing."
             )
+    if join.kind == "orders" and join.table.is_file and join.table.stands_alone and main.stands_alone and outcome.idle:
+        said.append("Those are left out. If they are orders too, export both files with the same columns.")
+        key += f"-{outcome.idle}-left"
     if outcome.clashes and join.kind in BELOW:
         said.append(f"For {count(outcome.clashes, 'order')} two files have different rows, and all of them count.")
     elif outcome.clashes:

@@ -3,6 +3,9 @@
 from collections.abc import Callable
 from dataclasses import replace
 
+import pyarrow as pa
+import pyarrow.compute as pc
+
 from segmentation.common.formatting import listed, quoted
 from segmentation.errors import Answer, Doubt
 from segmentation.intake.files.text_table import Part, TextTable
@@ -58,18 +61,36 @@ def _continues(table: Table, new: Table) -> dict[str, str] | None:
             fitting = [old for old in near if old in free and _alike(table, old, new, header)]
             if header not in shared | renamed and len(fitting) == 1:
                 renamed[header] = fitting[0]
+    if table.stands_alone and len(new.headers) == len(table.headers) <= 2 * len(shared):
+        renamed |= _only_candidates(table, new, shared | renamed)
     if _has_essentials(table, new, shared):
         return renamed
     same = shared | renamed
     nearly_all = len(same) >= _SAME_SHARE * max(len(table.headers), len(new.headers))
     if not (_has_essentials(table, new, same) or (nearly_all and 2 * len(shared) >= len(same))):
         return None
-    if len(renamed) == 1 and new.rows > table.rows and _has_essentials(table, new, same) and nearly_all:
-        return renamed  # a later export of the whole history
-    # Other rows about the same orders or customers are no continuation.
+    # Other rows about the same orders or customers are no continuation, but a later export repeats most of them.
     keys = [h for h in same if h in new.ids and new[h].is_unique and table.is_distinct(same[h])]
-    known = (len(set(new[h].sample) & set(table[same[h]].sample)) > 0.8 * len(new[h].sample) for h in keys[:1])
-    return None if any(known) else renamed
+    if not keys or len(set(new[keys[0]].sample) & set(table[same[keys[0]]].sample)) <= 0.8 * len(new[keys[0]].sample):
+        return renamed
+    if not (nearly_all and _has_essentials(table, new, same)):
+        return None
+    has_no_new_order = pc.all(pc.is_in(_ids(new, keys[0]), _ids(table, same[keys[0]]))).as_py()
+    return None if has_no_new_order else renamed
+
+
+def _only_candidates(table: Table, new: Table, same: dict[str, str]) -> dict[str, str]:
+    """For each column that the figures need and `new` lacks, its one spare column of that kind, wherever it stands."""
+    found: dict[str, str] = {}
+    for old in (*table.dates[:1], *table.money[:1], *table.named("customer")[:1], *table.named("order")[:1]):
+        spare = [h for h in new.headers if h not in same | found and new[h].kind == table[old].kind]
+        if old not in (same | found).values() and len(spare) == 1:
+            found[spare[0]] = old
+    return found
+
+
+def _ids(table: Table, header: str) -> pa.ChunkedArray:
+    return table.text.connect([header]).arrow(f"SELECT {table.text.cell(header)} FROM text").column(0)
 
 
 def _has_essentials(table: Table, new: Table, same: dict[str, str]) -> bool:

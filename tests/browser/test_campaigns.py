@@ -35,7 +35,8 @@ def test_from_an_export_to_a_verdict_across_a_restart(blank_page, tmp_path, read
         mailed = read_csv(io.BytesIO(archive.read("mailchimp/Quiet.csv")))["Email Address"]
     assert "“Winter” is recorded, as sent on 1 Dec 2025" in page.text("#campaigns-waiting")
     assert "500 of " in page.text("#audience-rows")
-    assert "not kept" not in page.click(page.find("#campaigns-waiting [data-change=keep]")).text("#campaigns-waiting")
+    assert ("record is lost when the app stops" in page.text("#campaign-lists"), Shops().all()) == (True, [])
+    assert "not kept" not in page.click(page.find("#campaign-lists [data-change=keep]")).text("#campaign-lists")
 
     page.driver.get("about:blank")
     page.duo.server.stop()

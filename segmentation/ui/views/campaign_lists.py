@@ -128,7 +128,8 @@ def register(page: Page, tab: str) -> None:
     def draw_lists(workspace: Workspace, polls: int | None) -> tuple[Any, ...]:
         with workspace.lock:
             project = workspace.on_screen().project
-            job = workspace.task((LISTS, *choices_in(workspace)), lambda: _lists(workspace, project))
+            key = (LISTS, bool(workspace.shop), *choices_in(workspace))
+            job = workspace.task(key, lambda: _lists(workspace, project))
         if not job.wait():
             return ui.working(job.progress), no_update, (polls or 0) + 1
         return (*(job.result or (ui.note(job.error), "No list can be made yet.")), no_update)
@@ -175,6 +176,7 @@ def _lists(workspace: Workspace, project: Project) -> tuple[html.Div, str]:
         _advice(holdout_size.advice(campaign, plan.days)) if filled else None,
         *(html.Div(ui.caution(said), className="private") for said in list_wording.cautions(campaign, key)),
         _question(doubt) if doubt else _downloads(project, campaign, key) if filled else None,
+        _not_kept(workspace) if project.campaigns and not (workspace.shop or project.is_sample) else None,
     ]
     if filled:
         title = list_files.file_names(campaign)[filled[0]] + ", hashed with SHA-256" * (tool.way == "ads")
@@ -210,6 +212,14 @@ def _downloads(project: Project, campaign: Campaign, key: str) -> html.Div:
         recording = ui.button("Download and record", "record", key, "primary", **_downloading(key, recorded=True))
         buttons, hint = [recording, plain], f"You get {files}. Record the campaign to see later what it earned."
     return html.Div([html.Div(buttons, className="buttons"), html.P(hint, className="hint")], className="send")
+
+
+def _not_kept(workspace: Workspace) -> html.Div:
+    if workspace.shops:
+        step, button = "Keep it to store the record, with its data", ui.button("Keep this shop", "keep")
+    else:
+        step, button = "A project file holds the record", ui.download("Save project file", "project")
+    return ui.caution(html.P(f"This shop is not kept, so a new record is lost when the app stops. {step}."), button)
 
 
 def _downloading(key: str, **options: Any) -> dict[str, Any]:

@@ -46,8 +46,6 @@ def register(page: Page, tab: str) -> None:
         records, begun = shown.project.campaigns, _begun(workspace)
         options = ui.options({each.name: f"{each.name}, {formatting.day(each.sent)}" for each in begun})
         waiting = [_waiting(each, shown.result.data) for each in records if each not in begun]
-        if not workspace.shop and not shown.project.is_sample and records:
-            waiting.append(_not_kept(workspace))
         return (
             options,
             chosen if options == before else begun[0].name if begun else None,
@@ -85,11 +83,6 @@ def _waiting(record: Record, data: Customers) -> html.Div:
         f"result, which is complete on {formatting.day(record.last_day)}."
     )
     return html.Div([html.P(said), _forget(record.name)], className="note waiting")
-
-
-def _not_kept(workspace: Workspace) -> html.Div:
-    keep = ui.button("Keep this shop", "keep") if workspace.shops else ui.download("Save project file", "project")
-    return ui.caution(html.P("This shop is not kept, so a new record is lost when the app stops."), keep)
 
 
 def _result(found: tuple[str, Section] | None) -> html.Div | None:

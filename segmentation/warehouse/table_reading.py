@@ -48,7 +48,7 @@ class Reading:
 
 
 def read(
-    look: Look, choices: Choices, as_of: date | None, lookback: int | None, sample: int, horizon: int | None
+    look: Look, choices: Choices, as_of: date | None, lookback: int | None, sample: int, horizon: int | None = None
 ) -> Reading:
     """Raises one `Question` with every doubt, unless the choices accept or answer them."""
     doubts, of_orders = Doubts(choices), columns.is_order_file(choices.columns)
@@ -69,7 +69,7 @@ def read(
 
 
 def _read_orders(
-    look: Look, choices: Choices, as_of: date | None, lookback: int | None, sample: int, horizon: int | None
+    look: Look, choices: Choices, as_of: date | None, lookback: int | None, sample: int, horizon: int | None = None
 ) -> Reading:
     roles, cells = choices.columns, CastCells(look.table, look.kinds)
     remote = Remote(look.engine, steps.order_steps(cells, choices))

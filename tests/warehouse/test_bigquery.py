@@ -27,7 +27,7 @@ def few(table):
     """The engine is a slow reference build. These rows keep their orders whole."""
     if "order_id" not in table:
         return table.head(200)
-    return table[table["order_id"].str.fullmatch(r".\d\d?").fillna(False) | (table.index < 20)].reset_index(drop=True)
+    return table[table["order_id"].str.fullmatch(r".1?\d?\d").fillna(False) | (table.index < 20)].reset_index(drop=True)
 
 
 def run(sql, frame, name="orders"):

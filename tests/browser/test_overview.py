@@ -54,7 +54,7 @@ def test_features_redraw_the_sweep_and_fall_back_to_fewer_dimensions(page):
     assert page.figure("#scatter")[0]["type"] == "bar"
 
 
-def test_a_click_on_k_takes_three_requests_and_keeps_the_camera(page):
+def test_a_click_on_k_takes_four_requests_and_keeps_the_camera(page):
     camera = "return document.querySelector('#scatter .js-plotly-plot')._fullLayout.scene._scene.getCamera().eye.x"
     start = page.js(camera)
     drag = ActionChains(page.driver).click_and_hold(page.find("#scatter .js-plotly-plot"))
@@ -63,7 +63,7 @@ def test_a_click_on_k_takes_three_requests_and_keeps_the_camera(page):
     page.js("performance.clearResourceTimings()")
     page.press("5")
     assert len(page.names) == 5
-    assert len(page.js(REQUESTS)) == 3  # the change, the cards, the scatter
+    assert len(page.js(REQUESTS)) == 4  # the change, the filters, the cards, the scatter
     assert abs(page.js(camera) - turned) < 0.01 < abs(turned - start)
 
 

@@ -1,6 +1,6 @@
 """Who can be reached in which way, and who is the same person. No audience and no holdout plays a part here."""
 
-from functools import cached_property
+import threading
 from typing import Literal
 from weakref import WeakKeyDictionary
 
@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from segmentation.campaigns.addresses import addresses, homes, phone_endings
 from segmentation.common import progress
+from segmentation.common.threads import shared_property
 from segmentation.shop.customers import Customers
 
 Mask = NDArray[np.bool_]
@@ -24,6 +25,7 @@ LISTED, NO_CONSENT, HOLDOUT, NO_ADDRESS, DUPLICATE = range(len(OUTCOMES))
 _LARGEST_HOUSEHOLD = 6
 """A street address or phone number that more customers have is an office's, or a stand-in."""
 _books: WeakKeyDictionary[Customers, "AddressBook"] = WeakKeyDictionary()
+_opening: WeakKeyDictionary[Customers, threading.Lock] = WeakKeyDictionary()
 
 
 class AddressBook:
@@ -44,9 +46,10 @@ class AddressBook:
 
     @staticmethod
     def of(data: Customers) -> "AddressBook":
-        if data not in _books:
-            _books[data] = AddressBook(data)
-        return _books[data]
+        with _opening.setdefault(data, threading.Lock()):
+            if data not in _books:
+                _books[data] = AddressBook(data)
+            return _books[data]
 
     def outcomes(self, way: Way, labels: NDArray[np.int8], phone_country: str | None = None) -> NDArray[np.int8]:
         """What would become of each customer if nobody were held out. An address stays with its best segment."""
@@ -72,7 +75,7 @@ class AddressBook:
     def agreed(self) -> Mask:
         return self._agreed
 
-    @cached_property
+    @shared_property
     def households(self) -> Codes:
         """The same number for customers whom one message would reach together, whichever way it is sent."""
         from scipy.sparse import coo_array
@@ -112,11 +115,11 @@ class AddressBook:
     def _refusing(self, codes: Codes) -> Mask:
         return _shared_with(codes, self._refused)[: self._size]
 
-    @cached_property
+    @shared_property
     def _mailboxes(self) -> Codes:
         return _codes(addresses(self._columns("email"))["mailbox"])
 
-    @cached_property
+    @shared_property
     def _homes(self) -> Codes:
         return _codes(homes(self._columns("street", "zip", "city")))
 

@@ -15,6 +15,7 @@ from segmentation.campaigns.audiences import Audience, Members, Rows, members, t
 from segmentation.campaigns.tools import TOOLS, check_columns
 from segmentation.segments.fitting import Segmentation
 from segmentation.shop.conditions import compare
+from segmentation.shop.ids import positions
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,7 +96,7 @@ class Campaign:
         """Any list of customers, with a column for the holdout if there is one."""
         if not self.percent:
             return some
-        held = some["customer_id"].isin(self.result.data.table["customer_id"][self.held]).to_numpy()
+        held = positions(some["customer_id"], self.result.data.table["customer_id"][self.held]) >= 0
         return some.assign(holdout=holdout.column(held))
 
     @cached_property

@@ -150,10 +150,10 @@ def ordering_rates(data: Customers, days: int) -> NDArray[np.float64] | None:
 def _ordering_rates(data: Customers, days: int) -> NDArray[np.float64] | None:
     if not data.orders or not data.as_of:
         return None
-    orders, until = data.orders, min(data.as_of, data.orders.last_day)
-    if (until - orders.first_day).days < days:
+    until = min(data.as_of, data.orders.last_day)
+    if (until - data.orders.first_day).days < days:
         return None
-    start = until - timedelta(days)
+    orders, start = data.numbered, until - timedelta(days)
     then = orders.frame(
         f"""SELECT {RECENCY}, {FREQUENCY}, customer_id IN
             (SELECT customer FROM ({orders.between_sql(start, until)}) WHERE purchase) AS ordered

@@ -3,8 +3,10 @@
 import errno
 import re
 import threading
+import weakref
 from collections.abc import Callable
 from contextlib import suppress
+from itertools import count
 from typing import Any, TypeVar
 
 import duckdb
@@ -17,7 +19,7 @@ from segmentation.common.quoting import double, literal, literals, name
 from segmentation.common.scratch import PrivateFolder
 from segmentation.errors import SegmentationError, disk_trouble
 
-__all__ = ["Database", "double", "literal", "literals", "name"]
+__all__ = ["Database", "double", "hash_sql", "literal", "literals", "name"]
 
 T = TypeVar("T")
 
@@ -40,6 +42,7 @@ class Database:
             }
         )
         self._connection.execute(f"SET enable_progress_bar = false; SET memory_limit = '{SPILL_PAST}'")
+        self._meter, self._numbers, self._unused = self._connection.cursor(), count(), list[str]()
         for table, data in tables.items():
             self.register(table, data)
 
@@ -47,8 +50,27 @@ class Database:
         # DuckDB reads Arrow text in place, but copies a frame's through Python objects.
         if isinstance(data, pd.DataFrame):
             data = pa.Table.from_pandas(data, preserve_index=False)
-        with self._lock:  # in batches, as each is read by one thread
-            self._connection.register(table, pa.Table.from_batches(data.to_batches(30_720), data.schema))
+        with self._lock:
+            self._connection.register(table, _in_batches(data))
+
+    def table_for(self, owner: object, sql: str, **tables: pa.Table) -> str:
+        """The name of a new table that holds a query's rows for as long as `owner` lives. It can spill to disk."""
+        table = f"held_{next(self._numbers)}"
+        weakref.finalize(owner, self._unused.append, table)
+
+        def create() -> None:
+            while self._unused:  # the garbage collector cannot drop them, as it may run in the middle of a query
+                self._connection.execute(f"DROP TABLE IF EXISTS {self._unused.pop()}")
+            try:
+                for title, data in tables.items():
+                    self._connection.register(title, _in_batches(data))
+                self._connection.execute(f"CREATE TABLE {table} AS {sql}")
+            finally:
+                for title in tables:
+                    self._connection.unregister(title)
+
+        self._query(create)
+        return table
 
     def rows(self, sql: str) -> list[tuple[Any, ...]]:
         return self._query(lambda: self._connection.execute(sql).fetchall())
@@ -74,8 +96,10 @@ class Database:
         return bool((hashes[1:] == hashes[:-1]).any())
 
     def size(self) -> tuple[int, ...]:
-        """Bytes in memory, and on disk."""
-        return self.row("SELECT sum(memory_usage_bytes), sum(temporary_storage_bytes) FROM duckdb_memory()")
+        """Bytes in memory, and on disk. It waits for no query."""
+        with self._meter.cursor() as own:
+            query = "SELECT sum(memory_usage_bytes), sum(temporary_storage_bytes) FROM duckdb_memory()"
+            return own.execute(query).fetchall()[0]
 
     def _query(self, fetch: Callable[[], T]) -> T:
         with self._lock, progress.interruptible(self._connection.interrupt):
@@ -96,3 +120,14 @@ class Database:
                 raise SegmentationError(
                     f"This computer ran out of memory or disk space. Free some and try again. ({error})"
                 ) from None
+
+
+def hash_sql(*values: str) -> str:
+    """DuckDB's own hash often confuses long texts that differ in every eighth character, so they go in shifted too."""
+    shifted = [f"CASE WHEN strlen({each}::VARCHAR) > 12 THEN ({each}::VARCHAR)[5:] END" for each in values]
+    return f"hash({', '.join([*values, *shifted])})"
+
+
+def _in_batches(data: pa.Table) -> pa.Table:
+    """Each is read by one thread."""
+    return pa.Table.from_batches(data.to_batches(30_720), data.schema)

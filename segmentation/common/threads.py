@@ -5,9 +5,10 @@ import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
-from functools import cache
+from contextvars import copy_context
+from functools import cache, cached_property
 from importlib import import_module
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from threadpoolctl import ThreadpoolController
 
@@ -15,6 +16,20 @@ T = TypeVar("T")
 R = TypeVar("R")
 CORES = min(os.cpu_count() or 1, 4)
 _lock, _loading, _blas_limit, _callers = threading.Lock(), threading.Lock(), ExitStack(), 0
+
+
+class shared_property(cached_property[T]):
+    """Worked out once, however many threads ask at the same time. The plain one either repeats the work, or makes
+    every instance wait for one lock, by the version of Python."""
+
+    def __get__(self, instance: Any, owner: type | None = None) -> T:  # type: ignore[override]
+        if instance is None:
+            return self  # type: ignore[return-value]
+        known = vars(instance)
+        with known.setdefault(f"{self.attrname} lock", threading.Lock()):
+            if self.attrname not in known:
+                known[self.attrname] = self.func(instance)
+            return known[self.attrname]
 
 
 @contextmanager
@@ -44,7 +59,8 @@ def one_sklearn_thread() -> Iterator[None]:
 def side_by_side(work: Callable[[T], R], items: Iterable[T]) -> list[R]:
     """`map`, on a few threads. It pays where the work is in large NumPy calls."""
     with ThreadPoolExecutor(CORES) as pool:
-        return list(pool.map(work, items))
+        caller = copy_context()  # which holds the way to cancel
+        return list(pool.map(lambda item: caller.copy().run(work, item), items))
 
 
 def load_sklearn_meanwhile() -> None:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from segmentation.common.threads import one_thread
 from segmentation.forecast.model import Buying, Spending
 
 Values = NDArray[np.float64]
@@ -19,7 +20,12 @@ def fit_buying(repeats: Values, span: Values, known: Values) -> Buying:
     """From the purchases after the first, the days from the first to the last, and from the first to today."""
     from scipy.special import digamma, expit, gammaln
 
-    counts, which, having = np.unique(repeats, return_inverse=True, return_counts=True)
+    customers, start = len(repeats), (1, known.sum() / repeats.sum(), 1, 3)
+    # Most customers are like many others, so each kind is worked out once, and weighed.
+    kinds, alike = np.unique([repeats, span, known], axis=1, return_counts=True)
+    repeats, span, known = kinds.copy()
+    counts, which = np.unique(repeats, return_inverse=True)
+    having = np.bincount(which, alike)
 
     def likelihood(parameters: Values) -> tuple[float, Sequence[float]]:
         r, alpha, a, b = parameters
@@ -29,15 +35,14 @@ def fit_buying(repeats: Values, span: Values, known: Values) -> Buying:
         shared = gammaln(r + counts) - gammaln(r) + r * np.log(alpha)
         shared += gammaln(b + counts + 1) - gammaln(b) + gammaln(a + b) - gammaln(whole)
         both = digamma(a + b) - digamma(whole)
-        return having @ shared + (np.logaddexp(0, odds_gone) - shape * to_now).sum(), (
-            having @ (digamma(r + counts) - digamma(r) + np.log(alpha)) + (gone * (to_now - to_last) - to_now).sum(),
-            len(repeats) * r / alpha - (shape * ((1 - gone) / (alpha + known) + gone / (alpha + span))).sum(),
-            having @ both + gone.sum() / a,
-            having @ (both + digamma(b + counts + 1) - digamma(b)) - (gone / (b + repeats)).sum(),
+        return having @ shared + alike @ (np.logaddexp(0, odds_gone) - shape * to_now), (
+            having @ (digamma(r + counts) - digamma(r) + np.log(alpha)) + alike @ (gone * (to_now - to_last) - to_now),
+            customers * r / alpha - alike @ (shape * ((1 - gone) / (alpha + known) + gone / (alpha + span))),
+            having @ both + alike @ gone / a,
+            having @ (both + digamma(b + counts + 1) - digamma(b)) - alike @ (gone / (b + repeats)),
         )
 
-    start = (1, known.sum() / repeats.sum(), 1, 3)
-    return Buying(*_most_likely(likelihood, start, [(1e-3, 1e3), (1e-2, 1e6), (1e-3, 1e3), (1e-3, 1e4)], len(repeats)))
+    return Buying(*_most_likely(likelihood, start, [(1e-3, 1e3), (1e-2, 1e6), (1e-3, 1e3), (1e-3, 1e4)], customers))
 
 
 def fit_spending(purchases: Values, spent: Values) -> Spending:
@@ -81,5 +86,6 @@ def _most_likely(
         away = logs - first
         return (_PULL * away @ away - value) / customers, (2 * _PULL * away - np.exp(logs) * slopes) / customers
 
-    found = minimize(cost, first, jac=True, method="L-BFGS-B", bounds=limits, options={"ftol": 1e-13, "gtol": 1e-7})
+    with one_thread():
+        found = minimize(cost, first, jac=True, method="L-BFGS-B", bounds=limits, options={"ftol": 1e-13, "gtol": 1e-7})
     return np.exp(found.x).tolist()

@@ -7,8 +7,6 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from segmentation.common import progress
 from segmentation.common.database import Database, literal
@@ -41,7 +39,8 @@ class _Known:
     """What has been worked out for one table of customers."""
 
     lock: threading.Lock = field(default_factory=threading.Lock)
-    shop: tuple[Database, Panel] | None = None
+    shop: tuple[str, Panel] | None = None
+    """The table of everyone's habits, and the panel."""
     outlooks: dict[int | ForecastModel, Outlook] = field(default_factory=dict)
 
 
@@ -68,10 +67,10 @@ def outlook_of(data: Customers, by: int | ForecastModel) -> Outlook:
     known = _known.setdefault(data, _Known())
     with known.lock:
         if by not in known.outlooks:
-            habits, panel = known.shop = known.shop or _read(orders, as_of, data)
+            habits, panel = known.shop = known.shop or _read(orders, as_of, data, known)
             progress.step("Learning how customers buy", 0.7)
             model = by if isinstance(by, ForecastModel) else panel.fit(by)
-            outlook = Outlook(model, _figures(model, habits, len(data.table)), panel)
+            outlook = Outlook(model, _figures(model, orders.database, habits, len(data.table)), panel)
             known.outlooks = dict([*known.outlooks.items(), (by, outlook), (model, outlook)][-2 * _MOST_KEPT :])
         return known.outlooks[by]
 
@@ -86,31 +85,32 @@ def with_features(data: Customers, by: int | ForecastModel) -> tuple[Customers, 
     return more, outlook.model
 
 
-def _read(orders: Orders, as_of: date, data: Customers) -> tuple[Database, Panel]:
+def _read(orders: Orders, as_of: date, data: Customers, owner: _Known) -> tuple[str, Panel]:
     progress.step("Going through each customer's orders", 0.2)
-    rows = orders.between_sql(None, as_of)
-    habits = orders.database.arrow(f"FROM ({habits_sql(rows, literal(as_of))}) WHERE purchases > 0")
-    if not len(habits):
-        check_enough(0, 0)
-    every = one_in(len(habits), int((habits["purchases"].to_numpy() > 1).sum()))
-    drawn = orders.database.arrow(
-        f"SELECT hash(customer) AS customer, day, net, purchase FROM ({rows}) WHERE hash(customer) % {every} = 0"
+    everyone = habits_sql(data.numbered.between_sql(None, as_of), literal(as_of))
+    habits = orders.database.table_for(owner, f"FROM ({everyone}) WHERE purchases > 0")
+    buyers, repeating, known, silent = orders.database.row(
+        f"SELECT count(*), count(*) FILTER (purchases > 1), max(known), min(silent) FROM {habits}"
     )
-    ids = pa.array(data.table["customer_id"])
-    position = pc.index_in(habits["customer_id"].cast(ids.type), ids)
-    database = Database(panel=drawn, habits=habits.drop_columns("customer_id").append_column("position", position))
-    first, last = (as_of - timedelta(age.as_py()) for age in (pc.max(habits["known"]), pc.min(habits["silent"])))
-    return database, Panel(database, MONETARY in data.features, first, last, every == 1)
+    if not buyers:
+        check_enough(0, 0)
+    every = one_in(buyers, repeating)
+    drawn = orders.database.arrow(
+        f"""SELECT dense_rank() OVER (ORDER BY customer) AS customer, day, net, purchase
+        FROM ({orders.between_sql(None, as_of)}) WHERE hash(customer) % {every} = 0"""
+    )
+    first, last = as_of - timedelta(known), as_of - timedelta(silent)
+    return habits, Panel(Database(panel=drawn), MONETARY in data.features, first, last, every == 1)
 
 
-def _figures(model: ForecastModel, habits: Database, customers: int) -> pd.DataFrame:
+def _figures(model: ForecastModel, database: Database, habits: str, customers: int) -> pd.DataFrame:
     """Someone with refunds only is expected to do nothing."""
     numbers = [CHANCE, *([EXPECTED_SPEND, SPENT_LAST_YEAR] if model.spending else []), USUAL_GAP]
-    found = habits.arrow(
-        f"""SELECT position, {", ".join(numbers)}, CAST({OVERDUE} = 'yes' AS TINYINT) AS {OVERDUE}
-        FROM ({figures_sql(model, "habits")}) WHERE position NOTNULL"""
+    found = database.arrow(
+        f"""SELECT customer_id, {", ".join(numbers)}, CAST({OVERDUE} = 'yes' AS TINYINT) AS {OVERDUE}
+        FROM ({figures_sql(model, habits)}) WHERE customer_id < {customers}"""
     )
-    position, columns = found["position"].to_numpy(), {}
+    position, columns = found["customer_id"].to_numpy(), {}
     for column in (*numbers, OVERDUE):
         values = found[column].to_numpy()
         columns[column] = np.zeros(customers, values.dtype)

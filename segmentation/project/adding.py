@@ -20,6 +20,7 @@ from segmentation.segments.fitting import Segmentation
 from segmentation.shop import csv_files
 from segmentation.shop.customers import Customers
 from segmentation.shop.features import MONETARY
+from segmentation.shop.ids import positions
 
 _QUIET_DAYS, _MANY_BUYERS = 7, 30
 
@@ -54,7 +55,7 @@ def compared(before: Segmentation, done: Run) -> Project:
     if (seen_on := before.data.as_of) and done.result.data.from_orders:
         with suppress(SegmentationError):  # the export has no later order
             then = past_segments.on_day(done.result, seen_on)
-            rows = then.rows_of(before.data.table["customer_id"])
+            rows = positions(before.data.table["customer_id"], then.ids)
             if len(rows) == len(then.ids) and (rows >= 0).all() and (then.labels[rows] == before.labels).all():
                 return done.project.changed(since=seen_on)
     if "customer" not in before.data.choices.columns:

@@ -27,6 +27,7 @@ from segmentation.segments.standing import Standing
 from segmentation.segments.totals import Totals, standings_of
 from segmentation.shop.customers import Customers
 from segmentation.shop.features import EXPECTED_SPEND, FORECAST_FEATURES, MONETARY, ORDER_FEATURES, RECENCY, RFM
+from segmentation.shop.ids import positions
 from segmentation.shop.order_dates import order_dates
 
 REFUNDS_ONLY = "Refunds only"
@@ -226,7 +227,7 @@ def carry_edits(before: Segmentation, after: Segmentation) -> Segmentation:
         return after
     old, new = before.labels, after.labels
     if before.data is not after.data:
-        rows = pd.Index(before.data.table["customer_id"]).get_indexer(after.data.table["customer_id"])
+        rows = positions(after.data.table["customer_id"], before.data.table["customer_id"])
         old, new = old[rows[rows >= 0]], new[rows >= 0]
     heirs = {}
     for i, segment in enumerate(before.model.segments):

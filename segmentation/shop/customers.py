@@ -2,13 +2,16 @@
 
 from dataclasses import dataclass
 from datetime import date
-from functools import cached_property
 from typing import Any, Protocol
 
 import pandas as pd
+import pyarrow as pa
 
+from segmentation.common.threads import shared_property
 from segmentation.errors import SegmentationError
 from segmentation.shop.choices import Choices
+from segmentation.shop.filters import is_on_customers
+from segmentation.shop.ids import positions
 from segmentation.shop.lines import Lines
 from segmentation.shop.orders import Orders
 from segmentation.shop.receipt import Receipt
@@ -38,15 +41,30 @@ class Customers:
             )
         return self.orders, self.as_of
 
-    @cached_property
+    @shared_property
     def lines(self) -> Lines:
         """The rows behind these customers, whose positions are those of `table`."""
         return Lines(*self.history("This"), self.table["customer_id"])
 
+    @shared_property
+    def everyone(self) -> pd.Series:
+        """The ids of `table`, followed by those of the customers whom a filter leaves out today."""
+        (orders, as_of), ids = self.history("This"), self.table["customer_id"]
+        if not any(map(is_on_customers, orders.where)):
+            return ids
+        seen = orders.frame(f"SELECT DISTINCT customer FROM ({orders.between_sql(None, as_of)})")["customer"]
+        return pd.concat([ids, seen[positions(seen, ids) < 0].sort_values()], ignore_index=True)
+
+    @shared_property
+    def numbered(self) -> Orders:
+        """The orders up to the as-of date, for winding back. A customer is their position in `everyone`."""
+        orders, as_of = self.history("This")
+        return orders.numbered(pa.array(self.everyone), as_of, self)
+
     def other_refusals(self) -> pd.DataFrame:
         """Those who refused marketing and are not among these customers, such as guests and those filtered out."""
         refusals = self.source.refusals() if self.source else self.table[:0]
-        return refusals[~refusals["customer_id"].isin(self.table["customer_id"])]
+        return refusals[positions(refusals["customer_id"], self.table["customer_id"]) < 0]
 
     @property
     def newest_order(self) -> date | None:

@@ -1,8 +1,8 @@
 """The rows that count, as arrays, for analyses that go through all of them many times."""
 
+import threading
 from dataclasses import dataclass, field
 from datetime import date
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -10,6 +10,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from segmentation.common.threads import shared_property
+from segmentation.shop.ids import positions
 from segmentation.shop.orders import Orders
 
 Whole = NDArray[np.int32]
@@ -52,11 +54,11 @@ class Lines:
     as_of: date
     ids: pd.Series
     _coded: dict[str, Coded] = field(default_factory=dict)
+    _coding: threading.Lock = field(default_factory=threading.Lock)
 
-    @cached_property
+    @shared_property
     def _customers(self) -> tuple[Whole, NDArray[np.bool_] | slice]:
-        ids = pa.array(self.ids)
-        found = pc.index_in(self._fetch("customer").cast(ids.type), ids).fill_null(-1).to_numpy()
+        found = positions(self._fetch("customer"), self.ids)
         kept = slice(None) if (found >= 0).all() else found >= 0  # a filter may have dropped customers
         return found[kept], kept
 
@@ -65,54 +67,55 @@ class Lines:
         """The position in `ids`."""
         return self._customers[0]
 
-    @cached_property
+    @shared_property
     def day(self) -> Whole:
         """Days since 1970."""
         return self._values("CAST(day - DATE '1970-01-01' AS INTEGER)")
 
-    @cached_property
+    @shared_property
     def purchase(self) -> NDArray[np.bool_]:
         return self._values("COALESCE(purchase, FALSE)")
 
-    @cached_property
+    @shared_property
     def revenue(self) -> NDArray[np.float64]:
         return self._values("COALESCE(CAST(net AS DOUBLE), 0)")
 
-    @cached_property
+    @shared_property
     def profit(self) -> NDArray[np.float64]:
         """NaN where the file gives none."""
         return self._values("CAST(profit AS DOUBLE)")
 
-    @cached_property
+    @shared_property
     def order_key(self) -> NDArray[np.int64]:
         """The same on the rows of one order."""
-        return self._values("CAST(hash(customer, order_key) >> 1 AS BIGINT)")
+        return self._values("CAST(order_key >> 1 AS BIGINT)") ^ self.customer
 
-    @cached_property
+    @shared_property
     def purchase_days(self) -> tuple[Whole, Whole]:
         """The customer and the day of each day on which someone bought, in that order."""
         return pairs(self.customer[self.purchase], self.day[self.purchase])
 
-    @cached_property
+    @shared_property
     def first_day(self) -> Whole:
         """For each customer, the day of their first purchase, or `NEVER`."""
         first = np.full(len(self.ids), NEVER, np.int32)
         np.minimum.at(first, *self.purchase_days)
         return first
 
-    @cached_property
+    @shared_property
     def on_first_day(self) -> NDArray[np.bool_]:
         return self.purchase & (self.day == self.first_day[self.customer])
 
     def coded(self, title: str) -> Coded:
         """One of `Orders.products` or `Orders.categories`."""
-        if title not in self._coded:
-            cells = self._fetch(f"COALESCE({self.orders.details[title]}, '')").dictionary_encode()
-            names = cells.chunk(cells.num_chunks - 1).dictionary
-            ordered = pc.unique(pa.concat_arrays([pa.array([""], names.type), names])).sort()
-            codes = np.concatenate([chunk.indices.to_numpy() for chunk in cells.chunks])[self._customers[1]]
-            self._coded[title] = Coded(pc.index_in(names, ordered).to_numpy()[codes], ordered.to_pylist())
-        return self._coded[title]
+        with self._coding:
+            if title not in self._coded:
+                cells = self._fetch(f"COALESCE({self.orders.details[title]}, '')").dictionary_encode()
+                names = cells.chunk(cells.num_chunks - 1).dictionary
+                ordered = pc.unique(pa.concat_arrays([pa.array([""], names.type), names])).sort()
+                codes = np.concatenate([chunk.indices.to_numpy() for chunk in cells.chunks])[self._customers[1]]
+                self._coded[title] = Coded(positions(names, ordered)[codes], ordered.to_pylist())
+            return self._coded[title]
 
     def within(self, lookback: int | None) -> NDArray[np.bool_]:
         """The rows that a customer's orders and spend are counted from."""

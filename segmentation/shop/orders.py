@@ -2,19 +2,25 @@
 
 from dataclasses import dataclass, field, replace
 from datetime import date
-from functools import cached_property
 from typing import Literal
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
 
-from segmentation.common.database import Database, literal, name
+from segmentation.common.database import Database, hash_sql, literal, name
+from segmentation.common.threads import shared_property
 from segmentation.shop.filters import Filters, keeping_sql
 from segmentation.shop.rfm import OrderIds, rfm_sql
 
 BY_VALUE = "monetary DESC, frequency DESC, recency_days, tenure_days, customer_id"
 """An order that depends on the values alone, so that the order of the file's rows never changes a fit."""
 
-_ORDER_KEYS = {"none": "day", "shared": "order_id, CASE WHEN order_id IS NULL THEN line END", "unique": "line"}
+_ORDER_KEYS = {
+    "none": "day",
+    "shared": f"{hash_sql('order_id')}, CASE WHEN order_id IS NULL THEN line END",
+    "unique": "line",
+}
 _CUSTOMERS_LOOKED_AT, _MOST_WHO_VARY = 20_000, 0.1
 
 
@@ -79,27 +85,28 @@ class Orders:
         """Run a query that is built on the ones above."""
         return self.database.frame(sql)
 
-    @cached_property
-    def condensed(self) -> "Orders":
-        """Orders that give the same figures many times faster, for winding back to many days. They have no details.
+    def numbered(self, ids: pa.Array, until: date, owner: object) -> "Orders":
+        """Orders that give the same figures several times faster, for as long as `owner` lives. They have no details.
 
-        Customers become numbers, in order. Each order becomes one row, so that orders need no distinct count.
+        Each customer is their position in `ids`. Each order becomes one row, so that orders need no distinct count.
         """
         shared, summed = self.order_ids == "shared", self.order_ids != "unique"
         sums = [f"sum({c}) AS {c}" if summed else c for c in ("net", *["profit"] * self.has_profit)]
         sums += [f"max({c}) AS {c}" if summed else c for c in self.numbers.values()]
-        self.database.run(
-            f"""CREATE TABLE IF NOT EXISTS condensed AS
-            SELECT hash(customer) AS customer, day, {f"hash({_ORDER_KEYS['shared']})" if shared else "0"} AS order_id,
+        table = self.database.table_for(
+            owner,
+            f"""SELECT position AS customer, day, {f"hash({_ORDER_KEYS['shared']})" if shared else "0"} AS order_id,
                 CAST(CASE WHEN amount >= 0 THEN 0 WHEN amount < 0 THEN -1 END AS TINYINT) AS amount,
                 CAST(NULL AS BOOLEAN) AS reason, 0 AS line, {", ".join(sums)}
-            FROM marked WHERE reason IS NULL {"GROUP BY 1, 2, 3, 4" if summed else ""} ORDER BY 1"""
+            FROM marked JOIN ids USING (customer) WHERE reason IS NULL AND {_within(None, until)}
+            {"GROUP BY 1, 2, 3, 4" if summed else ""} ORDER BY 1""",
+            ids=pa.table({"customer": ids, "position": np.arange(len(ids), dtype=np.int32)}),
         )
-        spans_days = "SELECT 1 FROM condensed WHERE amount = 0 GROUP BY customer, order_id HAVING count(*) > 1 LIMIT 1"
+        spans_days = f"SELECT 1 FROM {table} WHERE amount = 0 GROUP BY customer, order_id HAVING count(*) > 1 LIMIT 1"
         order_ids: OrderIds = "shared" if shared and self.database.rows(spans_days) else "unique"
-        return replace(self, table="condensed", order_ids=order_ids, products={}, categories={}, totals="line")
+        return replace(self, table=table, order_ids=order_ids, products={}, categories={}, totals="line")
 
-    @cached_property
+    @shared_property
     def varying(self) -> frozenset[str]:
         """The categories that belong to a line or an order, as many customers have several values of them."""
         if not self.categories:
@@ -119,7 +126,7 @@ class Orders:
         return f"""customer, day, net, {"profit" if self.has_profit else "CAST(NULL AS DOUBLE) AS profit"},
             amount >= 0 AS purchase, hash({_ORDER_KEYS[self.order_ids]}) AS order_key"""
 
-    @cached_property
+    @shared_property
     def _lines(self) -> str:
         details = "".join(f", {column}" for column in self.details.values())
         if self.totals == "line":

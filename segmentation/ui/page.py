@@ -30,7 +30,7 @@ def trigger(tab: str) -> str:
 
 def slow_area(area: str) -> html.Div:
     """Where `Page.slow` draws."""
-    return html.Div([html.Div(id=area), dcc.Interval(id=f"{area}-poll", interval=100, max_intervals=0)])
+    return html.Div([html.Div(id=area), dcc.Interval(id=f"{area}-poll", interval=20, max_intervals=0)])
 
 
 @dataclass

@@ -6,6 +6,7 @@ Requests are worked out in turn. One that fails changes nothing, on screen or on
 import threading
 import time
 from collections.abc import Callable, Hashable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Literal, TypeVar
 
@@ -14,12 +15,16 @@ from segmentation.errors import Cancelled, SegmentationError
 from segmentation.project.carrying import kept_waiting
 from segmentation.project.project import Project
 from segmentation.project.running import Run
+from segmentation.ui import preparing
 from segmentation.ui.attempts import Attempts, Home, Outcome, Stuck
 from segmentation.ui.jobs import Job, explain
 
 T = TypeVar("T")
 Kind = Literal["change", "reread", "open", "other"]
 _MOST_TASKS = 32
+_PREPARING = "preparing"
+QUIET_SECONDS = 1.5
+"""For the page to draw itself, and for a next change, before anything is prepared."""
 
 
 @dataclass(eq=False)
@@ -83,6 +88,8 @@ class Screen:
         with self.lock:
             if not self._line:
                 self.message = None
+            if preparation := self.forget_task(_PREPARING):
+                preparation.progress.cancel()
             before = self.job
             self._line.append(request)
             self.job = request.job = Job(lambda: self._work(request, before))
@@ -172,6 +179,19 @@ class Screen:
         self._line = [waiting for waiting in self._line if waiting is not request]
         self._tried = []
         self.tell(message or self.message)
+        if self.shown and not self._line and (steps := list(preparing.steps(self.shown.result))):
+            self.task(_PREPARING, lambda: self._prepare(steps))
+
+    def _prepare(self, steps: list[Callable[[], object]]) -> None:
+        """Any request cancels this, and it gives way to whatever an open tab is waiting for."""
+        time.sleep(QUIET_SECONDS)
+        for step in steps:
+            for key, job in list(self._tasks.items()):
+                if key != _PREPARING:
+                    job.wait(None)
+            progress.step("Preparing", 0.5)
+            with suppress(SegmentationError):  # the tab that needs it says why
+                step()
 
     def _drop_tasks(self) -> None:
         for job in self._tasks.values():

@@ -1,4 +1,5 @@
 from datetime import date
+from string import ascii_lowercase
 
 import pandas as pd
 import pytest
@@ -7,6 +8,8 @@ import segmentation
 from segmentation import SegmentationError, compare
 from segmentation.analyses.moves import figures, past_segments, wording
 from segmentation.analyses.moves.section import section
+from segmentation.analyses.retention.months import months_of
+from segmentation.analyses.retention.periods import period
 from segmentation.common.resources import SAMPLE_ORDERS, SAMPLE_RFM
 
 
@@ -119,7 +122,8 @@ def test_a_table_cannot_be_wound_back(then):
 
 
 @pytest.mark.parametrize("ids", ["unique", "none", "lines", "over several days"])
-def test_monthly_sizes_match_scoring_each_month(ids):
+def test_monthly_sizes_match_scoring_each_month(ids, monkeypatch):
+    monkeypatch.setattr(past_segments, "_AT_ONCE", 150)
     orders = pd.read_csv(SAMPLE_ORDERS, dtype=str).query("customer_id < 'C0400'")
     if ids == "none":
         orders = orders.drop(columns="order_id")
@@ -133,3 +137,17 @@ def test_monthly_sizes_match_scoring_each_month(ids):
     for day in sizes.index[::4]:
         scored = segmentation.score(result.model, orders, as_of=day)
         assert sizes.loc[day].tolist() == scored.segments["customers"].tolist()
+
+
+def test_long_ids_that_duckdb_hashes_alike_stay_apart():
+    ids = [f"shopper{a}-number{b}" for a in ascii_lowercase for b in ascii_lowercase]
+    orders = pd.DataFrame(
+        {"customer_id": [*ids, *["big"] * len(ids), "late"], "order_id": [*map(str.upper, ids), *ids, "z"]}
+    )
+    orders = orders.assign(order_date=["2025-01-01"] * 2 * len(ids) + ["2025-03-31"], amount=range(1, len(orders) + 1))
+    result = segmentation.segment(pd.concat([orders, orders.assign(amount=1)]), 2, amount_is="line", accept=True)
+    assert past_segments.sizes_by_month(result).sum(axis=1).tolist() == [677, 677, 678]
+    assert len(segmentation.customer(result, "big").table("orders")) == 676
+    assert period(months_of(result), range(660, 661)).orders == 2 * 676
+    stems = segmentation.customer(result, "big").exhibits[0].figure["data"][0]
+    assert stems["hovertext"] == ["1 Jan 2025: 676 orders of 686,478.00 in all"]

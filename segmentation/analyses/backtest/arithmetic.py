@@ -76,6 +76,7 @@ def backtest(result: Segmentation) -> Backtest:
         )
     cutoff = end - timedelta(DAYS)
     progress.step("Winding the orders back", 0.2)
+    history = data.numbered
     table = history.frame(
         f"""SELECT earlier.*, COALESCE(later_spend, 0) AS later_spend, COALESCE(bought_again, FALSE) AS bought_again
         FROM ({history.customers_sql(cutoff, data.lookback)}) AS earlier LEFT JOIN (
@@ -84,6 +85,7 @@ def backtest(result: Segmentation) -> Backtest:
             FROM ({history.between_sql(cutoff, end)}) GROUP BY customer
         ) USING (customer_id) WHERE recency_days NOTNULL ORDER BY {BY_VALUE}"""
     )
+    table["customer_id"] = data.everyone.array.take(table["customer_id"])
     later = table.pop("later_spend").to_numpy(), table.pop("bought_again").to_numpy()
     if len(table) < FEWEST_CUSTOMERS or not later[0].any():
         raise SegmentationError(

@@ -7,7 +7,6 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from segmentation.analyses.customers.known import Fact, facts_of
@@ -28,6 +27,7 @@ from segmentation.shop.conditions import (
     to_sql,
     wording,
 )
+from segmentation.shop.ids import positions
 
 ANY_DETAIL = "any_detail"
 """All of a customer's text in one, without case or accents. The search box looks in it."""
@@ -197,14 +197,9 @@ class Facts:
         else:
             found = self._facts[title].compute(self.result).reset_index(drop=True)
             if "customer_id" in found:
-                rows = _positions(self._given["customer_id"], found.pop("customer_id"))
+                rows = positions(self._given["customer_id"], found.pop("customer_id"))
                 found = found.reindex(rows).reset_index(drop=True)
             self._given = {str(each): values for each, values in found.items()} | self._given
-
-
-def _positions(ids: pd.Series, among: pd.Series) -> NDArray[np.int32]:
-    """Each id's row, or -1. Arrow matches text several times faster than pandas."""
-    return pc.index_in(pa.array(ids), pa.array(among)).fill_null(-1).to_numpy()
 
 
 def _kind(values: pd.Series) -> Kind:

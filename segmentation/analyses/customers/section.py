@@ -20,7 +20,7 @@ from segmentation.segments.labelling import NOT_SEGMENTED
 from segmentation.shop import features
 from segmentation.shop.features import CHANCE, EXPECTED_SPEND, MONETARY, OVERDUE
 
-_MOST_PRODUCTS = 8
+_MOST_PRODUCTS, _MOST_STEMS = 8, 500
 _GREY, _REFUND = "#A3ABC2", "#D55E00"
 
 
@@ -85,23 +85,28 @@ def _colours(result: Segmentation) -> dict[str, str]:
 
 
 def _timeline(history: History) -> Plot:
-    """A stem for each order, over a band in the colour of their segment at each month's end."""
+    """A stem for each order, or each day where there are many, over a band in the colour of each month's segment."""
     result, orders, months = history.result, history.orders, history.months
     has_money, bought = MONETARY in result.data.features, orders["kind"] == "order"
-    heights = (orders["amount"] if has_money else bought.astype(int)).tolist()
+    marks = orders.assign(size=1)
+    if len(marks) > _MOST_STEMS:
+        marks = marks.groupby(["day", "kind"], as_index=False).sum()
+    is_order = marks["kind"] == "order"
+    heights = (marks["amount"] if has_money else marks["size"] * is_order).tolist()
     said = [
-        f"{day(when)}: {kind}" + f" of {money(abs(amount), result.currency, cents=True)}" * has_money
-        for when, kind, amount in orders.itertuples(index=False)
+        f"{day(when)}: {count(size, kind) if size > 1 else kind}"
+        + f" of {money(abs(amount), result.currency, cents=True)}{' in all' * (size > 1)}" * has_money
+        for when, kind, amount, size in marks.itertuples(index=False)
     ]
     stems = {
         "type": "scatter",
         "mode": "markers",
-        "x": list(map(str, orders["day"])),
+        "x": list(map(str, marks["day"])),
         "y": heights,
         "marker": {
             "size": 7,
-            "color": np.where(bought, charts.ACCENT, _REFUND).tolist(),
-            "symbol": np.where(bought, "circle", "x").tolist(),
+            "color": np.where(is_order, charts.ACCENT, _REFUND).tolist(),
+            "symbol": np.where(is_order, "circle", "x").tolist(),
         },
         "error_y": {"array": [0] * len(heights), "arrayminus": heights, "width": 0, "thickness": 1, "color": _GREY},
         "hovertext": list(map(charts.text, said)),

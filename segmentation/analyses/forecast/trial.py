@@ -1,6 +1,7 @@
 """The same forecast, made one horizon earlier from the orders up to then, beside what followed."""
 
 import math
+import threading
 from dataclasses import dataclass
 from datetime import date, timedelta
 from weakref import WeakKeyDictionary
@@ -55,15 +56,16 @@ class Trial:
         return self.gini >= self.by_luck
 
 
-_tried: WeakKeyDictionary[Panel, dict[int, Trial | str]] = WeakKeyDictionary()
+_tried: WeakKeyDictionary[Panel, tuple[threading.Lock, dict[int, Trial | str]]] = WeakKeyDictionary()
 
 
 def trial(panel: Panel, horizon: int) -> Trial | str:
     """The test, or a sentence on what is missing for one."""
-    known = _tried.setdefault(panel, {})
-    if horizon not in known:
-        known[horizon] = _try(panel, horizon)
-    return known[horizon]
+    lock, known = _tried.setdefault(panel, (threading.Lock(), {}))
+    with lock:
+        if horizon not in known:
+            known[horizon] = _try(panel, horizon)
+        return known[horizon]
 
 
 def _try(panel: Panel, horizon: int) -> Trial | str:

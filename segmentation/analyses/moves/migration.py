@@ -15,6 +15,7 @@ from segmentation.intake.files.opening import Data
 from segmentation.segments.fitting import Segmentation
 from segmentation.segments.labelling import ARRIVED, NOT_SEGMENTED, VANISHED, VIP
 from segmentation.shop.features import MONETARY
+from segmentation.shop.ids import positions
 
 PREVIOUS = "previous_segment"
 CAUSES = ("the customer changed", "the model changed", "both changed")
@@ -209,7 +210,9 @@ def compare(result: Segmentation, previous: Data | None = None, *, since: date |
     else:
         raise SegmentationError("There is nothing to compare with. Give an earlier customers.csv, or an earlier date.")
     progress.step("Matching customers", 0.7)
-    rows = earlier.rows_of(result.data.table["customer_id"])
+    rows = earlier.rows
+    if rows is None or saved.data is not result.data:
+        rows = positions(result.data.table["customer_id"], earlier.ids)
     known = rows >= 0
     if not known.any():
         raise SegmentationError(

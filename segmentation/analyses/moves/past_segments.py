@@ -5,13 +5,12 @@ from datetime import date, timedelta
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from segmentation.common import formatting, progress
 from segmentation.common.database import literal, name
 from segmentation.common.formatting import quoted
+from segmentation.common.threads import side_by_side
 from segmentation.errors import SegmentationError
 from segmentation.forecast.formulas import beside_sql, habits_sql
 from segmentation.intake.files.opening import Data, read
@@ -19,12 +18,13 @@ from segmentation.intake.identity import customer_sql
 from segmentation.intake.values.cells import ParsedCells
 from segmentation.segments.fitting import Segmentation
 from segmentation.segments.labelling import NOT_SEGMENTED
-from segmentation.segments.model import Model
 from segmentation.shop.choices import Choices
 from segmentation.shop.features import MONETARY, RECENCY
+from segmentation.shop.ids import positions
 from segmentation.shop.orders import Orders
 
 MOST_NAMES = 30
+_AT_ONCE = 1_000_000  # customers, so that months side by side take little memory
 _SAME_NAME = 5  # a name has passed to another segment only if this many times more of its customers are there
 _USE_OURS = "Use the customers.csv that was saved last time."
 
@@ -40,10 +40,8 @@ class Earlier:
     file: str | None = None
     renamed: dict[str, str] = field(default_factory=dict)
     """The names in that file that have since been typed over, and what they are now."""
-
-    def rows_of(self, ids: pd.Series) -> NDArray[np.intp]:
-        """Each id's row here, or -1. Arrow matches text several times faster than pandas."""
-        return pc.index_in(pa.array(ids), pa.array(self.ids)).fill_null(-1).to_numpy().astype(np.intp)
+    rows: NDArray[np.int32] | None = None
+    """The row here, or -1, of each customer of the result that was wound back."""
 
 
 def from_list(previous: Data, result: Segmentation) -> Earlier:
@@ -86,7 +84,7 @@ def _renamed(earlier: Earlier, result: Segmentation) -> dict[str, str]:
     unsure = [i for i, name in enumerate(earlier.names) if name not in fixed]
     if not 0 < len(unsure) <= len(typed):  # with more, the list is another model's
         return {}
-    rows = earlier.rows_of(result.data.table["customer_id"])
+    rows = positions(result.data.table["customer_id"], earlier.ids)
     both = np.zeros((len(earlier.names), result.k + 1))
     np.add.at(both, (earlier.labels[rows[rows >= 0]], result.labels[rows >= 0]), 1)
     same = np.array([[earlier.names[i] == segments[j].name for j in typed] for i in unsure])
@@ -104,12 +102,14 @@ def on_day(result: Segmentation, day: date) -> Earlier:
             f"day before {formatting.day(as_of)}. Pick another."
         )
     progress.step(f"Adding up orders to {formatting.day(day)}", 0.3)
-    table = history.frame(customers_sql(result, history, day))
-    features = table[[RECENCY, *(f for f in result.model.features if f != RECENCY)]]
+    table = _wound_back(result, day, "TRUE", "customer_id", MONETARY)
+    features, number = table[[RECENCY, *(f for f in result.model.features if f != RECENCY)]], table["customer_id"]
     labels, placed = np.full(len(table), result.k, np.int8), features.notna().all(axis=1).to_numpy()
     labels[placed] = result.model.assign(features[placed])
     names = [*result.model.names, NOT_SEGMENTED]
-    return Earlier(pd.Index(table["customer_id"]), labels, names, table[MONETARY].to_numpy(), day=day)
+    ids, rows = pd.Index(result.data.everyone.array.take(number)), np.full(len(result.data.everyone), -1, np.int32)
+    rows[number] = np.arange(len(table))
+    return Earlier(ids, labels, names, table[MONETARY].to_numpy(), day, rows=rows[: len(result.labels)])
 
 
 def usual_day(result: Segmentation) -> date:
@@ -134,20 +134,23 @@ def sizes_by_month(result: Segmentation, months: int = 12) -> pd.DataFrame:
         ends.insert(0, end)
     if len(ends) == 1:
         raise SegmentationError("All the orders fall in one month. Open a longer history to see months side by side.")
-    progress.step("Sorting the orders", 0.05)
-    condensed, sizes = history.condensed, []
-    for done, end in enumerate(ends[:-1]):
-        progress.step(f"Placing customers as of {formatting.day(end)}", (done + 2) / (len(ends) + 1))
-        sizes.append(_sizes(history, result.model, customers_sql(result, condensed, end)))
-    sizes.append([profile.customers for profile in result.profiles])
+
+    def count(end: date) -> NDArray[np.intp]:
+        progress.step(f"Placing customers as of {formatting.day(end)}", (ends.index(end) + 1) / len(ends))
+        parts = (f"customer_id >= {first} AND customer_id < {first + _AT_ONCE}" for first in firsts)
+        placed = [result.model.assign(_wound_back(result, end, part).dropna()) for part in parts]
+        return np.bincount(np.concatenate(placed), minlength=result.k)
+
+    firsts = range(0, len(result.data.everyone), _AT_ONCE)
+    sizes = np.array([*side_by_side(count, ends[:-1]), [profile.customers for profile in result.profiles]])
     return pd.DataFrame(sizes, pd.Index(ends, name="as_of"), result.model.names)
 
 
-def _sizes(history: Orders, model: Model, query: str) -> list[int]:
-    table = history.frame(
-        f"SELECT {', '.join(map(name, model.features))} FROM ({query}) WHERE {RECENCY} NOTNULL"
-    ).dropna()
-    return np.bincount(model.assign(table), minlength=len(model.segments)).tolist()
+def _wound_back(result: Segmentation, day: date, who: str, *more: str) -> pd.DataFrame:
+    """Only the columns that place a customer are worked out, and any `more`."""
+    orders, columns = result.data.numbered, dict.fromkeys([RECENCY, *result.model.features, *more])
+    everyone = customers_sql(result, orders, day)
+    return orders.frame(f"SELECT {', '.join(map(name, columns))} FROM ({everyone}) WHERE {who}")
 
 
 def customers_sql(result: Segmentation, history: Orders, day: date) -> str:

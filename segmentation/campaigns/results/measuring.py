@@ -19,6 +19,7 @@ from segmentation.common.formatting import count, quoted
 from segmentation.errors import SegmentationError
 from segmentation.shop import filters
 from segmentation.shop.customers import Customers
+from segmentation.shop.ids import positions
 from segmentation.shop.orders import Orders
 
 Verdict = Literal["worked", "harmed", "unclear"]
@@ -162,7 +163,7 @@ def _bought(orders: Orders, ids: pa.Array, sent: date, until: date) -> dict[str,
             {", sum(profit)::DOUBLE AS profit" if orders.has_profit else ""}
         FROM ({orders.between_sql(sent - timedelta(1), until)}) GROUP BY customer"""
     )
-    rows = pc.index_in(ids, pa.array(table.pop("customer")).cast(ids.type)).fill_null(-1).to_numpy()
+    rows = positions(ids, table.pop("customer"))
     return {str(title): np.append(values.to_numpy(float, na_value=0), 0)[rows] for title, values in table.items()}
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from segmentation.common.database import literals
+from segmentation.common.database import hash_sql, literals
 from segmentation.intake.roles import headings
 from segmentation.intake.roles.column import SAMPLE, Column
 from segmentation.intake.roles.profile import CENT, SLACK, Formula, Profile, Tally
@@ -75,7 +75,7 @@ class FileProfile(Profile):
             return on_top
         cells = [self._text.cell(header) for header in headers]
         rows, different = self._text.connect(headers).row(
-            f"""SELECT count(*), count(DISTINCT hash({", ".join(cells)})) FROM text
+            f"""SELECT count(*), count(DISTINCT {hash_sql(*cells)}) FROM text
             WHERE lower({cells[0]}) NOT IN ({literals(_BLANKS)})"""
         )
         return bool(rows - different > share * rows)

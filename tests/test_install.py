@@ -18,7 +18,7 @@ def test_the_wheel_serves_the_app_with_its_assets_and_samples(tmp_path):
     (wheel,) = tmp_path.glob("*.whl")
     with zipfile.ZipFile(wheel) as archive:
         data = sorted(Path(name).name for name in archive.namelist() if "/data/" in name)
-    assert data == ["sample_orders.csv", "sample_rfm.csv"]
+    assert data == ["sample_holdout.csv", "sample_orders.csv", "sample_rfm.csv"]
 
     run(sys.executable, "-m", "venv", "env")
     run(

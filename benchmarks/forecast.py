@@ -19,8 +19,7 @@ HORIZON = 90
 def ranking(path: Path) -> list[str]:
     import segmentation
     from benchmarks.usual_forecast import expected_spend
-    from segmentation.analyses.backtest.arithmetic import rfm_score
-    from segmentation.analyses.forecast.trial import gini
+    from segmentation.analyses.ranking import gini, rfm_score, running
 
     history, end = segmentation.segment(path, accept=True).data.history("This")
     cutoff = end - timedelta(HORIZON)
@@ -33,7 +32,7 @@ def ranking(path: Path) -> list[str]:
     later = history.frame(f"SELECT customer, CAST(net AS DOUBLE) AS net FROM ({history.between_sql(cutoff, end)})")
     actual = later.groupby("customer")["net"].sum().clip(lower=0).reindex(ours.index, fill_value=0).to_numpy()
     forecasts = expected_spend(earlier, HORIZON)[ours.index].to_numpy(), ours["expected_spend"].to_numpy()
-    ginis = [f"{gini(each, actual):.3f}" for each in (rfm_score(ours), *forecasts)]
+    ginis = [f"{gini(*running(each, actual)):.3f}" for each in (rfm_score(ours), *forecasts)]
     return [path.name, f"{len(ours):,}", *ginis, *(f"{each.sum() / actual.sum() - 1:+.0%}" for each in forecasts)]
 
 

@@ -10,7 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from segmentation.campaigns.campaign import Campaign
-from segmentation.common.formatting import count
+from segmentation.common.formatting import about, count
 from segmentation.shop.customers import Customers
 from segmentation.shop.features import FREQUENCY, RECENCY
 
@@ -133,7 +133,7 @@ def in_100(share: float) -> str:
     >>> in_100(0.123), in_100(0.0321), in_100(0.0001)
     ('12 in 100', '3.2 in 100', '0.01 in 100')
     """
-    return f"{float(f'{share * 100:.2g}'):g} in 100"
+    return f"{about(share * 100):g} in 100"
 
 
 def ordering_rates(data: Customers, days: int) -> NDArray[np.float64] | None:

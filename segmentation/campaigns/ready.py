@@ -10,6 +10,7 @@ from segmentation.analyses.forecast.section import LATE
 from segmentation.analyses.moves.migration import PREVIOUS
 from segmentation.analyses.retention import section as retention
 from segmentation.campaigns.audiences import LONGEST_NAME, Audience, of_group, trusts_forecast
+from segmentation.common.formatting import about
 from segmentation.errors import SegmentationError
 from segmentation.shop.conditions import compare
 from segmentation.shop.features import EXPECTED_SPEND, MONETARY, RECENCY
@@ -37,7 +38,7 @@ def _candidates(facts: Facts) -> Iterator[Audience]:
         yield from (of_group(each.group) for each in retention.section(result).actions)
     yield Audience(f"Slipped from {short}", compare(PREVIOUS, "in", best) & ~is_best)
     if (spend := np.nanquantile(result.data.table[MONETARY], 0.75)) > 0:
-        big = compare(MONETARY, ">=", float(f"{spend:.2g}"))
+        big = compare(MONETARY, ">=", about(spend))
         yield Audience("Lapsed big spenders", big & compare(RECENCY, ">", _LAPSED_DAYS))
     by = EXPECTED_SPEND if EXPECTED_SPEND in facts.kinds and trusts_forecast(facts) else MONETARY
     yield Audience(f"Best {_BEST} by {'spend' if by == MONETARY else 'expected spend'}", top=_BEST, by=by)

@@ -32,7 +32,7 @@ class Record:
     cost: float | None = None
     audiences: tuple[str, ...] = ()
     fingerprint: str = ""
-    """Of the data, the audiences and the holdout that its lists were made from."""
+    """Of the data, the audiences and the holdout that its lists were made from. Records are compared by it."""
     invented: bool = False
 
     def __post_init__(self) -> None:

@@ -1,7 +1,7 @@
 """Numbers, money and dates as an analyst writes them."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from datetime import date
 
 SIGNS = {"USD": "$", "EUR": "€", "GBP": "£", "JPY": "¥", "INR": "₹", "BRL": "R$"}
@@ -16,6 +16,15 @@ def number(value: float) -> str:
     if math.isnan(value):
         return "–"
     return f"{value:,.0f}" if abs(value) >= 100 else f"{value + 0.0:.3g}"
+
+
+def about(value: float, digits: int = 2) -> float:
+    """As many digits as an estimate knows.
+
+    >>> about(2_194_521), about(8.46), about(2_194_521, 3)
+    (2200000.0, 8.5, 2190000.0)
+    """
+    return float(f"{value:.{digits}g}")
 
 
 def compact(value: float) -> str:
@@ -63,10 +72,6 @@ def _whole_percent(share: float) -> int:
     return math.floor(share * 100 + 0.5)  # `round` would take 32.5 down
 
 
-def percents(shares: Iterable[float]) -> list[str]:
-    return [percent(share) for share in shares]
-
-
 def count(amount: float, noun: str) -> str:
     """
     >>> count(1, "order"), count(1200, "row")
@@ -93,6 +98,15 @@ def quoted(text: str) -> str:
     """A value from the analyst's file, short enough for a message."""
     text = " ".join(text.split())
     return f"“{text[:57]}…”" if len(text) > 60 else f"“{text}”"
+
+
+def capitalised(text: str) -> str:
+    """Unlike `str.capitalize`, this leaves the other letters alone."""
+    return text[:1].upper() + text[1:]
+
+
+def cut_short(text: str, most: int) -> str:
+    return text if len(text) <= most else f"{text[: most - 1]}…"
 
 
 def shortened(name: str, most: int = 30) -> str:

@@ -39,16 +39,12 @@ class Analysis:
     in_workbook: bool = True
     """False where its files would list every customer a second time."""
     in_summary: Callable[[Findings], object] = lambda _: False
-    """When `summary.json` has it without `--export NAME`. Only what is quick should be there `always`."""
+    """When `summary.json` has it without `--export NAME`. Only what is quick should always be there."""
 
     def of(self, findings: Findings) -> Section:
         if self.name not in findings.told:
             findings.told[self.name] = self.tell(findings)
         return findings.told[self.name]
-
-
-def always(_: Findings) -> bool:
-    return True
 
 
 ANALYSES = [

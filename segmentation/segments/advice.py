@@ -3,6 +3,7 @@
 import math
 
 from segmentation.common import formatting
+from segmentation.common.formatting import capitalised
 from segmentation.segments.descriptions import trait
 from segmentation.segments.standing import LATELY_DAYS, LONG_AGO_DAYS, Standing
 from segmentation.shop.features import FREQUENCY, MONETARY, RECENCY
@@ -13,7 +14,7 @@ def sentence(standing: Standing) -> str:
         return "Nobody is in this segment."
     parts = [_when(standing), _how_often(standing), _how_much(standing)] if standing.by_purchases else []
     if text := formatting.listed([part for part in parts if part]):
-        return f"{text[:1].upper()}{text[1:]}."
+        return f"{capitalised(text)}."
     ranked = sorted(standing.apart, key=lambda feature: -abs(standing.apart[feature]))[:3]
     return f"Beside other customers: {formatting.listed([trait(standing, feature) for feature in ranked])}."
 

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from itertools import combinations
 
+from segmentation.common.formatting import capitalised
 from segmentation.segments.standing import GAP, YEAR, Standing
 from segmentation.shop.features import FORECAST_FEATURES, FREQUENCY, MONETARY, RECENCY, RFM, plain
 
@@ -78,7 +79,7 @@ def _name(standing: Standing, words: dict[str, str]) -> str:
     if not text:
         few = len(standing.apart) <= 2
         text = "average " + " and ".join(map(plain, standing.apart)) if few else "near the average"
-    return text[0].upper() + text[1:]
+    return capitalised(text)
 
 
 def _words(standing: Standing, feature: str, level: int = _PLAINLY) -> str:

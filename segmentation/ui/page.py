@@ -4,7 +4,6 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
-from weakref import WeakValueDictionary, ref
 
 from dash import Dash, Input, Output, State, dcc, html, no_update
 from dash.exceptions import PreventUpdate
@@ -39,7 +38,6 @@ class Page:
     sessions: Sessions
     handlers: dict[str, Callable[..., object]] = field(default_factory=dict)
     downloads: dict[str, Writer] = field(default_factory=dict)
-    _slow_jobs: WeakValueDictionary[Any, Job[Any]] = field(default_factory=WeakValueDictionary)
 
     def workspace(self, analysis: str) -> Workspace:
         return self.sessions.get(g.owner, analysis, keeps=g.keeps)
@@ -83,9 +81,7 @@ class Page:
             with workspace.lock:
                 result = workspace.on_screen().result
                 key = (area, *result.model.names, *map(repr, values))
-                job = workspace.task(key, lambda: (result, compute(result, *values)))
-                self._slow_jobs[ref(result), area] = job
-                return job
+                return workspace.task(key, lambda: (result, compute(result, *values)))
 
         self.follow(tab, area, job_of, lambda found: render(*found), *inputs, quietly=quietly)
 
@@ -107,11 +103,6 @@ class Page:
             if not (job := job_of(workspace, *values)).wait():
                 return None if quietly else components.working(job.progress), (polls or 0) + 1
             return failed(job.error) if job.error else render(job.result), no_update
-
-    def computed(self, result: Segmentation, area: str) -> Any:
-        """What `slow` has already worked out for an area, or None."""
-        job = self._slow_jobs.get((ref(result), area))
-        return job and job.result and job.result[1]
 
     def on_change(self, control: str) -> Callable[[F], F]:
         """Call `function(workspace, value)` when a `components.control` changes or a `components.button` is pressed.

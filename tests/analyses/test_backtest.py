@@ -6,8 +6,8 @@ import pandas as pd
 import pytest
 
 from segmentation import SegmentationError, backtest, segment
-from segmentation.analyses.backtest.arithmetic import cut, rfm_score
 from segmentation.analyses.backtest.section import verdict
+from segmentation.analyses.ranking import cut, rfm_score
 from segmentation.common.resources import SAMPLE_ORDERS
 
 

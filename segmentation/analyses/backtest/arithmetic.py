@@ -1,15 +1,14 @@
 """Would these segments, drawn 90 days earlier, have told who went on to spend?"""
 
-import math
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from segmentation import clustering
+from segmentation.analyses.ranking import cut, gini, gini_by_luck, rfm_score
 from segmentation.clustering.suggested_k import Suggestion
 from segmentation.common import progress
 from segmentation.common.formatting import count
@@ -19,17 +18,16 @@ from segmentation.segments.fitting import Segmentation
 from segmentation.segments.points import Sweep, to_points
 from segmentation.segments.scaling import Scaling, Values
 from segmentation.shop.customers import Customers
-from segmentation.shop.features import EXPECTED_SPEND, FORECAST_FEATURES, FREQUENCY, MONETARY, RECENCY, RFM
+from segmentation.shop.features import EXPECTED_SPEND, FORECAST_FEATURES, MONETARY, RFM
 from segmentation.shop.orders import BY_VALUE
 
 DAYS = 90
 FEWEST_CUSTOMERS = 30
-_WEAKEST_SIGNAL = 0.1
 _RIVALS = ((EXPECTED_SPEND,), FORECAST_FEATURES, RFM)
 
 
 @dataclass(frozen=True)
-class Group:
+class Outcome:
     """Customers as they stood at the cut-off, and what they did in the days after it."""
 
     name: str
@@ -42,9 +40,9 @@ class Group:
 @dataclass(frozen=True)
 class Backtest:
     cutoff: date
-    segments: tuple[Group, ...]
+    segments: tuple[Outcome, ...]
     """Highest RFM score or expected spend at the cut-off first, never ordered by the outcome."""
-    score_groups: tuple[Group, ...]
+    score_groups: tuple[Outcome, ...]
     gini: float
     rfm_score_gini: float
     chance: float
@@ -103,16 +101,17 @@ def backtest(result: Segmentation) -> Backtest:
         ) from None
     bands = cut(score, result.k)
     scored = tuple(
-        _group(_score_range(score[bands == band]), None, bands == band, *later) for band in np.unique(bands)[::-1]
+        _outcome(_score_range(score[bands == band]), None, bands == band, *later) for band in np.unique(bands)[::-1]
     )
-    tested = Backtest(cutoff, segments, scored, gini(segments), gini(scored), gini_by_luck(later[0]), data.currency)
+    ours, usual = gini(*gains(segments)), gini(*gains(scored))
+    tested = Backtest(cutoff, segments, scored, ours, usual, gini_by_luck(later[0]), data.currency)
     if not tested.has_signal or tested.is_tie or tested.gini > tested.rfm_score_gini:
         return tested
     progress.step("Trying other features", 0.85)
     rivals: dict[tuple[str, ...], float] = {(): tested.rfm_score_gini}
     for features in _RIVALS:
         with suppress(SegmentationError):
-            rivals[features] = gini(_segments(result, then, features, "log", score, later))
+            rivals[features] = gini(*gains(_segments(result, then, features, "log", score, later)))
     return replace(tested, better_features=max(rivals, key=rivals.__getitem__))
 
 
@@ -123,7 +122,7 @@ def _segments(
     scaling: Scaling,
     score: NDArray[np.int_],
     later: tuple[Values, NDArray[np.bool_]],
-) -> tuple[Group, ...]:
+) -> tuple[Outcome, ...]:
     """A forecast among the features is fitted as of the cut-off too, and then puts the segments in order."""
     points = to_points(then, features, scaling, result.days_ahead)
     fits = clustering.sweep(points.scaled, [1, result.k])
@@ -131,48 +130,19 @@ def _segments(
     promise = earlier.data.table[EXPECTED_SPEND].to_numpy() if points.forecast else score
     names: dict[str, str] = {segment.kind: segment.name for segment in result.model.segments if segment.kind}
     ranked = sorted(enumerate(earlier.model.segments), key=lambda each: -promise[earlier.labels == each[0]].mean())
-    return tuple(_group(names.get(s.kind or "", s.name), s.colour, earlier.labels == i, *later) for i, s in ranked)
+    return tuple(_outcome(names.get(s.kind or "", s.name), s.colour, earlier.labels == i, *later) for i, s in ranked)
 
 
-def gini_by_luck(spend: Values) -> float:
-    """Under no link at all, the Gini's standard deviation is about the spend's relative spread over sqrt(3n)."""
-    return max(_WEAKEST_SIGNAL, float(2 * spend.std() / spend.mean() / math.sqrt(3 * len(spend))))
-
-
-def rfm_score(table: pd.DataFrame) -> NDArray[np.int_]:
-    """The usual score from 3 to 15: a quintile each for recency, frequency and spend."""
-    return cut(-table[RECENCY].to_numpy(), 5) + cut(table[FREQUENCY].to_numpy(), 5) + cut(table[MONETARY].to_numpy(), 5)
-
-
-def cut(values: NDArray[np.int_] | Values, groups: int) -> NDArray[np.int_]:
-    """Groups of about equal size, from 1 up, that keep ties together.
-
-    >>> cut(np.array([1, 1, 1, 2, 3, 4]), 3).tolist()
-    [1, 1, 1, 2, 3, 3]
-    """
-    _, places, counts = np.unique(values, return_inverse=True, return_counts=True)
-    mean_ranks = np.cumsum(counts) - (counts - 1) / 2
-    return np.ceil(mean_ranks * groups / len(values)).astype(int)[places]
-
-
-def gains(groups: list[Group] | tuple[Group, ...]) -> tuple[Values, Values]:
+def gains(groups: tuple[Outcome, ...]) -> tuple[Values, Values]:
     """The running shares of customers and of later revenue, from nobody to everybody."""
     customers, spent = np.cumsum([0, *(g.customers for g in groups)]), np.cumsum([0, *(g.spent for g in groups)])
     return customers / customers[-1], spent / spent[-1]
 
 
-def gini(groups: list[Group] | tuple[Group, ...]) -> float:
-    """0 when the order of the groups says nothing about later revenue, and near 1 when the first few hold it all.
-
-    >>> gini([Group("top", None, 25, 1, 100), Group("rest", None, 75, 0, 0)])
-    0.75
-    """
-    customers, spent = gains(groups)
-    return float(2 * np.trapezoid(spent, customers) - 1)
-
-
-def _group(name: str, colour: str | None, members: NDArray[np.bool_], spend: Values, again: NDArray[np.bool_]) -> Group:
-    return Group(name, colour, int(members.sum()), float(again[members].mean()), float(spend[members].sum()))
+def _outcome(
+    name: str, colour: str | None, members: NDArray[np.bool_], spend: Values, again: NDArray[np.bool_]
+) -> Outcome:
+    return Outcome(name, colour, int(members.sum()), float(again[members].mean()), float(spend[members].sum()))
 
 
 def _score_range(scores: NDArray[np.int_]) -> str:

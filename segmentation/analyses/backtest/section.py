@@ -5,9 +5,9 @@ from dataclasses import asdict
 
 import numpy as np
 
-from segmentation.analyses.backtest.arithmetic import DAYS, Backtest, Group, backtest, gains
+from segmentation.analyses.backtest.arithmetic import DAYS, Backtest, Outcome, backtest, gains
 from segmentation.common.charts import INK
-from segmentation.common.formatting import day, listed, money, percent, percents
+from segmentation.common.formatting import day, listed, money, percent
 from segmentation.common.sections import SHARE, Cell, Lines, Offer, Section, Series, Table
 from segmentation.segments.fitting import Segmentation
 from segmentation.shop.features import plain
@@ -75,7 +75,7 @@ def _curves(tested: Backtest) -> Lines:
     )
 
 
-def _table(title: str, corner: str, groups: Sequence[Group], tested: Backtest, detail: bool = False) -> Table:
+def _table(title: str, corner: str, groups: Sequence[Outcome], tested: Backtest, detail: bool = False) -> Table:
     total = sum(group.spent for group in groups)
     rows: list[list[str | Cell]] = [
         [
@@ -83,8 +83,8 @@ def _table(title: str, corner: str, groups: Sequence[Group], tested: Backtest, d
             f"{group.customers:,}",
             percent(group.bought_again),
             money(group.spent / group.customers, tested.currency),
-            share,
+            percent(group.spent / total),
         ]
-        for group, share in zip(groups, percents(group.spent / total for group in groups), strict=True)
+        for group in groups
     ]
     return Table(title, [corner, "Customers", "Bought again", "Spent each", "Share of revenue"], rows, detail=detail)

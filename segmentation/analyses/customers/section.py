@@ -11,7 +11,7 @@ from segmentation.analyses.customers.membership import place
 from segmentation.analyses.customers.one import History
 from segmentation.analyses.forecast.section import tested_for
 from segmentation.common import charts
-from segmentation.common.formatting import count, day, money, percent, quoted
+from segmentation.common.formatting import about, count, day, money, percent, quoted
 from segmentation.common.sections import Cell, Exhibit, KeyFigure, Plot, Section, Table
 from segmentation.errors import SegmentationError
 from segmentation.forecast.formulas import USUAL_GAP
@@ -76,7 +76,7 @@ def _forecast(result: Segmentation, row: int) -> tuple[list[KeyFigure], list[str
     ahead = f"next {result.outlook.model.horizon} days" + ", untested" * isinstance(tested, str)
     figures = [KeyFigure("Chance to order", percent(min(own[CHANCE], 0.999)), ahead)]
     if EXPECTED_SPEND in own:
-        figures.append(KeyFigure("Expected spend", money(float(f"{own[EXPECTED_SPEND]:.2g}"), result.currency), ahead))
+        figures.append(KeyFigure("Expected spend", money(about(own[EXPECTED_SPEND]), result.currency), ahead))
     return figures, notes
 
 

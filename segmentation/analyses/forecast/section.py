@@ -4,8 +4,8 @@ import numpy as np
 
 from segmentation.analyses.forecast import wording
 from segmentation.analyses.forecast.trial import Trial, trial
-from segmentation.analyses.forecast.wording import Expected, about
-from segmentation.common.formatting import count, day, money, percent
+from segmentation.analyses.forecast.wording import Expected
+from segmentation.common.formatting import about, count, day, money, percent
 from segmentation.common.sections import NUMBER, Action, Bars, Cell, KeyFigure, Section, Series, Table, Unit
 from segmentation.forecast.formulas import SPENT_LAST_YEAR, USUAL_GAP
 from segmentation.forecast.outlook import outlook_of

@@ -7,9 +7,8 @@ from datetime import date, timedelta
 from weakref import WeakKeyDictionary
 
 import numpy as np
-import pandas as pd
 
-from segmentation.analyses.backtest.arithmetic import gini_by_luck, rfm_score
+from segmentation.analyses.ranking import gini, gini_by_luck, rfm_score, running
 from segmentation.common.formatting import count
 from segmentation.errors import SegmentationError
 from segmentation.forecast.likelihood import Values
@@ -84,10 +83,9 @@ def _try(panel: Panel, horizon: int) -> Trial | str:
     actual = table["later_spend"].to_numpy() if panel.has_money else bought.astype(float)
     if (buyers := int(np.count_nonzero(actual))) < _FEWEST_BUYERS:
         return f"Only {count(buyers, 'earlier customer')} bought in the last {horizon} days, too few for a test."
-    score = rfm_score(table.rename(columns={"silent": RECENCY, "purchases": FREQUENCY, "spent": MONETARY})).astype(
-        float
-    )
-    ours, usual = _running(forecast, actual), _running(score, actual)
+    figures = table.rename(columns={"silent": RECENCY, "purchases": FREQUENCY, "spent": MONETARY})
+    score = rfm_score(figures).astype(float)
+    ours, usual = running(forecast, actual), running(score, actual)
     late = (table[OVERDUE] == "yes").to_numpy()
     others = (table["purchases"] > 1).to_numpy() & ~late & (table["silent"] <= 365).to_numpy()
     telling = min(late.sum(), others.sum()) >= _FEWEST_BUYERS
@@ -99,12 +97,12 @@ def _try(panel: Panel, horizon: int) -> Trial | str:
         model.season is not None,
         float(forecast.sum()),
         float(actual.sum()),
-        _by_tenth(_running(forecast, forecast), len(table)),
+        _by_tenth(running(forecast, forecast), len(table)),
         _by_tenth(ours, len(table)),
         float(np.interp(0.1, *ours) / actual.sum()),
         float(np.interp(0.1, *usual) / actual.sum()),
-        gini(forecast, actual),
-        gini(score, actual),
+        gini(*ours),
+        gini(*usual),
         gini_by_luck(actual),
         math.fsum(table[CHANCE]),
         int(bought.sum()),
@@ -113,21 +111,5 @@ def _try(panel: Panel, horizon: int) -> Trial | str:
     )
 
 
-def gini(ranking: Values, actual: Values) -> float:
-    """0 when the ranking says nothing about what followed, and near 1 when its first few hold it all.
-
-    >>> gini(np.array([9.0, 1, 1, 1]), np.array([100.0, 0, 0, 0]))
-    0.75
-    """
-    customers, reached = _running(ranking, actual)
-    return float(2 * np.trapezoid(reached / reached[-1], customers) - 1)
-
-
-def _running(ranking: Values, values: Values) -> tuple[Values, Values]:
-    """The share of customers, best first, and the sum of their values. Those who tie are taken together."""
-    tied = pd.Series(values).groupby(-ranking).agg(["size", "sum"])
-    return np.cumsum([0, *tied["size"]]) / len(values), np.cumsum([0.0, *tied["sum"]])
-
-
-def _by_tenth(running: tuple[Values, Values], customers: int) -> tuple[float, ...]:
-    return tuple((np.diff(np.interp(_TENTHS, *running)) * 10 / customers).tolist())
+def _by_tenth(curve: tuple[Values, Values], customers: int) -> tuple[float, ...]:
+    return tuple((np.diff(np.interp(_TENTHS, *curve)) * 10 / customers).tolist())

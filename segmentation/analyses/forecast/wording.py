@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from segmentation.analyses.forecast.trial import Trial
-from segmentation.common.formatting import count, money, percent
+from segmentation.common.formatting import about, count, money, percent
 from segmentation.forecast.likelihood import Values
 from segmentation.forecast.model import ForecastModel
 
@@ -29,15 +29,6 @@ def expected_from(sums: Values) -> list[Expected]:
     """For each segment, and last for all. `sums` has the fields of each segment, and then of those who are in none."""
     rows = [*sums[:-1].tolist(), sums.sum(axis=0).tolist()]
     return [Expected(int(customers), buyers, int(overdue), *spend) for customers, buyers, overdue, *spend in rows]
-
-
-def about(value: float) -> float:
-    """Two digits, which is as much as a forecast knows. Tables have three, so that their rows add up.
-
-    >>> about(2_194_521), about(8.46)
-    (2200000.0, 8.5)
-    """
-    return float(f"{value:.2g}")
 
 
 def spend(value: float, currency: str | None) -> str:

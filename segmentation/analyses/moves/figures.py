@@ -28,10 +28,11 @@ def flow(changes: Changes) -> Figure:
     columns = [j for j in changes.columns if counts[:, j].any()]
     sizes = counts.sum(axis=1)[rows], counts.sum(axis=0)[columns]
     names = [*(changes.sources[i] for i in rows), *(changes.targets[j] for j in columns)]
+    labels = [formatting.cut_short(name, 34) for name in names]
     left, right = colours(changes)
     cells = [(int(i), int(j)) for i, j in np.argwhere(counts)]
     nodes = {
-        "label": [f"{text(_short(name))} · {size:,}" for name, size in zip(names, np.concatenate(sizes), strict=True)],
+        "label": [f"{text(label)} · {size:,}" for label, size in zip(labels, np.concatenate(sizes), strict=True)],
         "color": [*(left[i] for i in rows), *(right[j] for j in columns)],
         "x": [0.001] * len(rows) + [0.999] * len(columns),
         "y": [*_middles(sizes[0]), *_middles(sizes[1])],
@@ -102,10 +103,6 @@ def _said(changes: Changes, source: int, target: int) -> str:
         "" if spent is None else f" · {formatting.money(spent, changes.result.currency, short=True)}"
     )
     return f"{text(changes.sources[source])} → {text(changes.targets[target])}<br>{text(figures)}"
-
-
-def _short(name: str) -> str:
-    return name if len(name) <= 34 else f"{name[:33]}…"
 
 
 def _faded(colour: str, opacity: float) -> str:

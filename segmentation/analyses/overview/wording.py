@@ -10,7 +10,7 @@ import pandas as pd
 from segmentation.analyses.overview.reasons import because
 from segmentation.clustering.suggested_k import Suggestion
 from segmentation.common import formatting
-from segmentation.common.formatting import count, listed, money, percent, percents
+from segmentation.common.formatting import count, listed, money, percent
 from segmentation.intake.counting import OTHER_CURRENCY
 from segmentation.intake.values.cells import TOTALS
 from segmentation.segments.fitting import Segmentation
@@ -52,8 +52,6 @@ class Card:
 
 def cards(result: Totals) -> list[Card]:
     table, currency = result.segments, result.currency
-    shares = percents(table["share"])
-    revenue_shares = percents(table["revenue_share"]) if "revenue" in table else None
     return [
         Card(
             segment.name,
@@ -61,9 +59,9 @@ def cards(result: Totals) -> list[Card]:
             table["description"][i],
             segment.action,
             f"{profile.customers:,}",
-            shares[i],
+            percent(table["share"][i]),
             None if profile.revenue is None else money(profile.revenue, currency, short=True),
-            revenue_shares[i] if revenue_shares else None,
+            percent(table["revenue_share"][i]) if "revenue" in table else None,
             tuple(_typical(feature, profile.median[feature], currency) for feature in typical_features(result)),
         )
         for i, (segment, profile) in enumerate(zip(result.model.segments, result.profiles, strict=True))

@@ -5,7 +5,7 @@ import re
 from dataclasses import replace
 
 from segmentation.analyses.overview import scatter, wording
-from segmentation.common.formatting import count, listed, money, percent
+from segmentation.common.formatting import capitalised, count, listed, money, percent
 from segmentation.common.sections import SHARE, Action, Bars, Cell, Plot, Section, Series, Table
 from segmentation.segments.fitting import Segmentation
 from segmentation.shop import features
@@ -95,7 +95,7 @@ def _plan(cards: list[wording.Card]) -> str:
     verbs = [_VERB.match(card.action) for card in cards]
     line = listed([f"{verb[0].lower()} “{card.name}”" for verb, card in zip(verbs, cards, strict=True) if verb])
     if all(verbs) and len(line) <= _LONGEST_PLAN:
-        return f"{line[0].upper()}{line[1:]}."
+        return f"{capitalised(line)}."
     if (approaches := len({card.action for card in cards})) in (1, len(cards)):
         return f"Each of the {len(cards)} segments calls for its own approach."
     return f"The {len(cards)} segments call for {approaches} different approaches."

@@ -60,7 +60,7 @@ class Trend:
 
 
 @dataclass(frozen=True)
-class Group:
+class Starters:
     """The first-time buyers whose first order had one product, channel or the like."""
 
     name: str
@@ -147,7 +147,7 @@ class SecondOrders:
         """The day by which half of those who return have done so."""
         return int(np.argmax(self.curve >= self.curve[-1] / 2 - 1e-12)) if self.curve[-1] else None
 
-    def split(self, title: str) -> list[Group]:
+    def split(self, title: str) -> list[Starters]:
         """The largest groups by a detail of the first order."""
         lines = self.months.lines
         coded, rows = lines.coded(title), lines.on_first_day & self.counted[lines.customer]
@@ -163,7 +163,7 @@ class SecondOrders:
             rate = self.rate(who)
             others = Rate(everyone.customers - rate.customers, everyone.returned - rate.returned)
             curve = returned_by_day(self.wait[who], self.watched[who])
-            groups.append(Group(coded.names[each], rate, rate.against(others, len(largest)), curve))
+            groups.append(Starters(coded.names[each], rate, rate.against(others, len(largest)), curve))
         return groups
 
     def _pooled(self, cohorts: range) -> Rate:

@@ -2,7 +2,7 @@
 
 from segmentation.analyses.profiles.sections import name_cells
 from segmentation.analyses.rules.rules import find_rules
-from segmentation.common.formatting import money, percent
+from segmentation.common.formatting import capitalised, money, percent
 from segmentation.common.sections import Cell, Table
 from segmentation.segments.fitting import Segmentation
 from segmentation.shop import features
@@ -22,7 +22,7 @@ def rule_table(result: Segmentation) -> Table:
             " and ".join(_comparison(each, result.currency, counted) for each in way.terms) or "everyone"
             for way in (rule.condition.parts if rule.condition.test == "or" else [rule.condition])
         )
-        said = Cell(text[0].upper() + text[1:], group=Group(f"Picked by the rule for {name.text}", rule.condition))
+        said = Cell(capitalised(text), group=Group(f"Picked by the rule for {name.text}", rule.condition))
         rows.append([name, said, f"{percent(rule.finds)} of them", percent(1 - rule.right)])
     return Table(
         "Each segment as a rule for your CRM",

@@ -12,7 +12,7 @@ from segmentation.campaigns.records import Record
 from segmentation.campaigns.results.measuring import CampaignResult, Effect, measure
 from segmentation.campaigns.results.ranges import Gap
 from segmentation.common import charts, formatting
-from segmentation.common.formatting import count, listed, money, quoted
+from segmentation.common.formatting import about, count, listed, money, quoted
 from segmentation.common.sections import SHARE, Action, KeyFigure, Lines, Section, Series, Table
 from segmentation.errors import SegmentationError
 from segmentation.shop.customers import Customers
@@ -200,7 +200,7 @@ def _totals(gap: Gap, effect: Effect, cost: float) -> list[float]:
 
 def _money(value: float, currency: str | None) -> str:
     """An estimate has no more than three digits."""
-    return money(round(float(f"{value:.3g}")), currency)
+    return money(round(about(value, 3)), currency)
 
 
 def _more(gap: float) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 
 from segmentation.common import formatting
+from segmentation.common.formatting import capitalised
 from segmentation.shop import features
 from segmentation.shop.conditions.condition import Condition, Value
 from segmentation.shop.conditions.sql import as_date, is_digest
@@ -27,7 +28,7 @@ _TITLES |= {f"{part.lower()}_score": f"{part} score" for part in ("R", "F", "M",
 def title(column: str) -> str:
     """A column's name on screen."""
     words = _TITLES.get(column) or features.label(column)
-    return words[:1].upper() + words[1:]
+    return capitalised(words)
 
 
 def names_of(columns: Collection[str], roles: Mapping[str, Sequence[str]]) -> dict[str, str]:

@@ -5,6 +5,7 @@ from typing import Any
 
 from dash import html
 
+from segmentation.common.formatting import cut_short
 from segmentation.errors import Answer, Doubt, Question
 from segmentation.intake.doubts import accepting
 from segmentation.intake.preview import Preview, Worked
@@ -14,6 +15,8 @@ from segmentation.shop.choices import ROLES, TABLE_ROLES
 from segmentation.ui import components as ui
 from segmentation.ui.page import Page
 from segmentation.ui.workspace import Workspace
+
+_WIDEST_CELL = 40
 
 
 def register(page: Page) -> None:
@@ -111,12 +114,12 @@ def _first_rows(preview: Preview, headers: tuple[str, ...]) -> html.Section:
     return ui.panel(
         "The file's first rows",
         html.Div(picks, className="picks"),
-        ui.table(head, [[_short(cell) for cell in row] for row in rows], "words first-rows private"),
+        ui.table(head, [[cut_short(cell, _WIDEST_CELL) for cell in row] for row in rows], "words first-rows private"),
     )
 
 
 def _worked(worked: Worked) -> html.Section:
-    rows = [[*map(_short, cells), counts] for *cells, counts in worked.rows]
+    rows = [[*(cut_short(cell, _WIDEST_CELL) for cell in cells), counts] for *cells, counts in worked.rows]
     figures = [html.Div([html.Dt(title), html.Dd(value)]) for title, value in worked.figures.items()]
     return ui.panel(
         f"One customer, worked through: {worked.customer}",
@@ -127,7 +130,3 @@ def _worked(worked: Worked) -> html.Section:
         else None,
         className="worked private",
     )
-
-
-def _short(cell: str) -> str:
-    return f"{cell[:39]}…" if len(cell) > 40 else cell

@@ -10,7 +10,7 @@ from segmentation.analyses.forecast import section as forecast
 from segmentation.analyses.overview import k_plots, scatter, wording
 from segmentation.analyses.overview.wording import Card
 from segmentation.common import charts
-from segmentation.common.formatting import money, percents
+from segmentation.common.formatting import money, percent
 from segmentation.segments.fitting import Segmentation
 from segmentation.segments.model import MAX_ACTION, MAX_NAME
 from segmentation.shop import features
@@ -105,7 +105,7 @@ def register(page: Page) -> None:
             return [_bar(title, 0, "", "–", colour, said) for colour in colours]
         shares = [spend / sum(spends) for spend in spends]
         amounts = [f"≈{money(spend, result.currency, short=True)}" for spend in spends]
-        return [_bar(title, *each, said) for each in zip(shares, amounts, percents(shares), colours, strict=True)]
+        return [_bar(title, *each, said) for each in zip(shares, amounts, map(percent, shares), colours, strict=True)]
 
     # After the cards, because drawing in 3D holds up the browser.
     @page.after(

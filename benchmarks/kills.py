@@ -24,8 +24,8 @@ import waitress
 
 from benchmarks import shops
 from benchmarks.timing import print_table
-from segmentation.project import cache
-from segmentation.project.shops import Shops
+from segmentation.project.storage import cache
+from segmentation.project.storage.shops import Shops
 from segmentation.ui.shell import create_app
 
 State = tuple[int, int, int]

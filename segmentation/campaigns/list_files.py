@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from segmentation.campaigns import spelling
+from segmentation.campaigns import alphabet
 from segmentation.campaigns.addresses import addresses
 from segmentation.campaigns.audiences import Rows
 from segmentation.campaigns.campaign import Campaign
@@ -32,7 +32,7 @@ def write_lists(campaign: Campaign, key: str, folder: Path) -> None:
         raise SegmentationError(
             f"Nobody in the chosen audiences can go to {tool.title}: {why}, or choose other customers."
         )
-    if doubt := spelling.doubt(campaign, tool):
+    if doubt := alphabet.doubt(campaign, tool):
         raise Question(doubt)
     (folder / key).mkdir(parents=True, exist_ok=True)
     for done, (title, rows) in enumerate(zip(file_names(campaign), lists, strict=True)):

@@ -24,8 +24,8 @@ from segmentation.cli.group import main
 @options.spelling
 def measure(holdout: str, files: tuple[str, ...], out: str, export: list[str], **given: Any) -> None:
     """Say what a campaign earned, from its holdout.csv and the later orders in FILE, and write summary.json."""
-    from segmentation.exports import measured
+    from segmentation.exports import campaign_result
 
-    measured.check_exports(export)
+    campaign_result.check_exports(export)
     result = segmentation.measure(holdout, files, **given)
-    click.echo(measured.report(result, measured.save_result(result, Path(out), export)))
+    click.echo(campaign_result.report(result, campaign_result.save_result(result, Path(out), export)))

@@ -90,7 +90,8 @@ def _write_placed(
 def _writer(given: dict[str, Any]) -> Callable[..., None]:
     """Take the options about output, check them before any work is done, and return what writes it."""
     from segmentation.exports import console, saving, story
-    from segmentation.project import archive, campaigning
+    from segmentation.project import campaigning
+    from segmentation.project.storage import archive
 
     project_file, output = given.pop("save_project"), _take(given, saving.save)
     saving.check_exports(output["export"])

@@ -10,13 +10,15 @@ from segmentation.common import progress
 from segmentation.common.database import Database, literal, name
 from segmentation.common.formatting import count, quoted
 from segmentation.errors import Doubt, SegmentationError, Unmapped
-from segmentation.intake import contacts, counting, row_filters
+from segmentation.intake import contacts
 from segmentation.intake.accounting import left_out_rows, receipt_of
 from segmentation.intake.cell_sql import Queries, sum_sql
 from segmentation.intake.currencies import Totals, settle_currency
 from segmentation.intake.files.text_table import TextTable
+from segmentation.intake.filters import row_filters
 from segmentation.intake.identity import BuyersCells, customer_sql
-from segmentation.intake.roles.columns import numeric_columns
+from segmentation.intake.orders import counting
+from segmentation.intake.roles.assigning import numeric_columns
 from segmentation.intake.roles.finder import spare_columns
 from segmentation.intake.values.cells import BLANK_ROW, TOTALS, ParsedCells
 from segmentation.intake.values.dates import day_shaped

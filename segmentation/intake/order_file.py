@@ -10,25 +10,15 @@ import pandas as pd
 from segmentation.common import formatting, progress
 from segmentation.common.database import Database, literal
 from segmentation.errors import Doubt, SegmentationError
-from segmentation.intake import (
-    amounts,
-    checks,
-    contacts,
-    counting,
-    file_checks,
-    identity,
-    overlaps,
-    profit,
-    row_filters,
-    spellings,
-    statuses,
-)
+from segmentation.intake import contacts, identity
 from segmentation.intake.accounting import left_out_rows, receipt_of
 from segmentation.intake.currencies import Totals, currency_totals, settle_currency
 from segmentation.intake.doubts import Checks
 from segmentation.intake.files.text_table import TextTable
-from segmentation.intake.loading import load_lines
-from segmentation.intake.notes import has_totals, order_notes, split_orders
+from segmentation.intake.filters import row_filters
+from segmentation.intake.orders import amounts, checks, counting, file_checks, overlaps, profit, respelling, statuses
+from segmentation.intake.orders.loading import load_lines
+from segmentation.intake.orders.notes import has_totals, order_notes, split_orders
 from segmentation.intake.roles.figures import numeric_columns
 from segmentation.intake.roles.vendors import vendor_of
 from segmentation.intake.values.cells import ParsedCells
@@ -184,8 +174,8 @@ def read_history(text: TextTable, choices: Choices) -> tuple[History, Checks]:
 
     progress.step("Checking the orders", 0.55)
     every = 1 + database.row("SELECT count(*) FROM lines")[0] // _SAMPLED
-    spellings.respell_people(database, columns, roles)
-    early = [spellings.stripped_zeros(database, columns, choices)] if "file" in columns else []
+    respelling.respell_people(database, columns, roles)
+    early = [respelling.stripped_zeros(database, columns, choices)] if "file" in columns else []
     early += [_shared_addresses(database, roles, every)] if "email" in columns and not choices.shared_email else []
     columns, order_ids, overlap = _fill(text, database, columns, choices)
     choices = _settle_money(text, database, columns, choices, order_ids, written_currency)

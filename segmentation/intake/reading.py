@@ -3,14 +3,14 @@
 from dataclasses import replace
 
 from segmentation.errors import Question, SegmentationError
-from segmentation.intake import filter_reading
 from segmentation.intake.announcing import reading_notes
 from segmentation.intake.customer_table import CustomerTable, read_table
 from segmentation.intake.doubts import Checks, Doubts
 from segmentation.intake.files.text_table import TextTable
+from segmentation.intake.filters import filter_reading
 from segmentation.intake.order_file import History, read_history
 from segmentation.intake.preview import preview_of
-from segmentation.intake.roles import columns
+from segmentation.intake.roles import assigning
 from segmentation.shop.choices import Choices
 
 ASSUMED_ENCODING, WESTERN_NAMES = "cp1252", "western-names"
@@ -27,11 +27,11 @@ def understand(text: TextTable, choices: Choices, answers: Choices | None = None
         doubts.ignored.add("mostly-zero")
     for doubt in text.doubts:
         choices = choices.given(doubts.ask(doubt))
-    roles, about_roles = columns.find_roles(text, choices.columns)
+    roles, about_roles = assigning.find_roles(text, choices.columns)
     for doubt in about_roles:
         choices = choices.given(doubts.ask(doubt))
     if choices.columns.items() - roles.items() - {(role, ()) for role in choices.columns}:
-        roles = columns.find_roles(text, choices.columns)[0]
+        roles = assigning.find_roles(text, choices.columns)[0]
     where, absent = filter_reading.for_file(choices.where, text, roles, answers.where if answers else ())
     choices = replace(choices.with_found(roles), where=where, accept=False)
     try:
@@ -51,7 +51,7 @@ def understand(text: TextTable, choices: Choices, answers: Choices | None = None
 
 def _read(text: TextTable, choices: Choices) -> tuple[History | CustomerTable, Checks]:
     roles = {role: headers for role, headers in choices.columns.items() if headers}
-    columns.check_roles(text, roles)
+    assigning.check_roles(text, roles)
     text.require_in_every_file([header for role in _NEEDED for header in roles.get(role, ())])
     choices = replace(choices, columns=roles)
-    return read_history(text, choices) if columns.is_order_file(roles) else (read_table(text, choices), ())
+    return read_history(text, choices) if assigning.is_order_file(roles) else (read_table(text, choices), ())

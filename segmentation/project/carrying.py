@@ -7,10 +7,10 @@ from dataclasses import replace
 from segmentation.campaigns import audiences
 from segmentation.common.formatting import listed, quoted
 from segmentation.errors import SegmentationError
-from segmentation.intake import row_filters
-from segmentation.project.merging import merged
+from segmentation.intake.filters import row_filters
 from segmentation.project.project import Project
 from segmentation.project.running import Run
+from segmentation.project.storage.merging import merged
 from segmentation.project.words import Typed, identity, identity_of, with_typed, with_words, words_of
 from segmentation.segments import fitting, points, scoring
 from segmentation.segments.fitting import Segmentation

@@ -13,8 +13,8 @@ from segmentation.intake.files.opening import read
 from segmentation.intake.files.text_table import TextTable
 from segmentation.intake.order_file import History
 from segmentation.intake.reading import understand
-from segmentation.project.cache import Cache
 from segmentation.project.project import Project
+from segmentation.project.storage.cache import Cache
 from segmentation.project.words import identity, with_words
 from segmentation.segments import fitting, points, refitting, scoring
 from segmentation.segments.fitting import Segmentation

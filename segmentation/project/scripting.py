@@ -13,10 +13,11 @@ from segmentation.common.formatting import quoted
 from segmentation.errors import SegmentationError
 from segmentation.intake.announcing import announce
 from segmentation.intake.files.opening import Data, check_count
-from segmentation.project import adding, archive, running
+from segmentation.project import adding, running
 from segmentation.project.files import File, Frame, title_of
 from segmentation.project.keywords import Reading, choices_from, spelled_out, to_day, with_answers
 from segmentation.project.project import Project, files_of, refitting
+from segmentation.project.storage import archive
 from segmentation.project.words import words_of
 from segmentation.segments.fitting import Segmentation
 from segmentation.segments.model import Model

@@ -7,8 +7,8 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator
 
 from segmentation.segments.fitting import Segmentation
-from segmentation.segments.labelling import RESERVED
 from segmentation.segments.model import Model
+from segmentation.segments.naming import RESERVED
 
 
 def _checked(typed: dict[str, str]) -> dict[str, str]:

@@ -4,7 +4,7 @@ import math
 
 from segmentation.common import formatting
 from segmentation.common.formatting import capitalised
-from segmentation.segments.descriptions import trait
+from segmentation.segments.plain_names import trait
 from segmentation.segments.standing import LATELY_DAYS, LONG_AGO_DAYS, Standing
 from segmentation.shop.features import FREQUENCY, MONETARY, RECENCY
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from segmentation.segments.labelling import KINDS
+from segmentation.segments.naming import KINDS
 from segmentation.segments.scaling import Values
 
 # Seven are from Okabe and Ito's palette for colour-blind readers, with grey for their black.

@@ -15,11 +15,11 @@ from segmentation.common.formatting import count
 from segmentation.errors import SegmentationError
 from segmentation.forecast.model import HORIZON
 from segmentation.forecast.outlook import Outlook, features_of, outlook_of
-from segmentation.intake.digests import conceal
 from segmentation.intake.files.opening import Data
-from segmentation.segments import advice, colours, labelling
-from segmentation.segments.labelling import NOT_SEGMENTED
+from segmentation.intake.filters.digests import conceal
+from segmentation.segments import advice, colours, naming
 from segmentation.segments.model import Baseline, Model, Segment, distribution
+from segmentation.segments.naming import NOT_SEGMENTED
 from segmentation.segments.points import MAX_K, Points, Sweep
 from segmentation.segments.profiles import Profile
 from segmentation.segments.scaling import Values
@@ -206,8 +206,8 @@ def fit(swept: Sweep, k: int | None = None) -> Segmentation:
 
 def named_segments(standings: Sequence[Standing], centres: Values, paints: list[str]) -> tuple[Segment, ...]:
     """`paints` are for data in which no segment earns one of the usual names, each of which has its own colour."""
-    kinds = labelling.kinds(standings)
-    names = labelling.names(standings, kinds)
+    kinds = naming.kinds(standings)
+    names = naming.names(standings, kinds)
     paints = colours.by_kind(kinds) if any(kinds) else paints
     return tuple(
         Segment(names[i], paints[i], advice.action(standing), tuple(centres[i].tolist()), kinds[i])

@@ -17,7 +17,7 @@ from segmentation.common.formatting import quoted
 from segmentation.errors import SegmentationError
 from segmentation.forecast.model import ForecastModel
 from segmentation.intake.order_file import MAX_LOOKBACK
-from segmentation.segments.labelling import RESERVED, Kind
+from segmentation.segments.naming import RESERVED, Kind
 from segmentation.segments.points import MAX_FEATURES, MAX_K
 from segmentation.segments.scaling import Finite, Scale, Scaling, Values, scale
 from segmentation.shop.choices import Choices

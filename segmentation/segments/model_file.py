@@ -9,9 +9,9 @@ from pydantic import TypeAdapter, ValidationError
 
 from segmentation.common.formatting import quoted
 from segmentation.errors import SegmentationError
-from segmentation.intake.digests import from_version_1
-from segmentation.segments.labelling import RESERVED
+from segmentation.intake.filters.digests import from_version_1
 from segmentation.segments.model import FORMAT_VERSION, Model
+from segmentation.segments.naming import RESERVED
 from segmentation.shop.choices import MANY_COLUMN_ROLES, ROLES
 from segmentation.shop.features import EXPECTED_SPEND, FORECAST_FEATURES
 

@@ -6,11 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from segmentation.errors import SegmentationError
-from segmentation.segments import descriptions, fitting, labelling, points
+from segmentation.segments import fitting, naming, plain_names, points
 from segmentation.segments.colours import PALETTE
 from segmentation.segments.fitting import Refitted, Segmentation
-from segmentation.segments.labelling import DORMANT, VIP, Kind
 from segmentation.segments.model import Model
+from segmentation.segments.naming import DORMANT, VIP, Kind
 from segmentation.segments.scaling import Values
 from segmentation.segments.standing import Standing
 from segmentation.shop.features import MONETARY, RECENCY
@@ -37,7 +37,7 @@ def keep_names(frozen: Segmentation, fitted: Segmentation) -> Segmentation:
     matched = _match(frozen, fitted)
     typed = {j: old[i].name for j, i in matched.items() if "name" in old[i].edited}
     kinds = _kinds(frozen.model, fitted, matched, typed)
-    names = labelling.names(standings, [typed.get(j, kind) for j, kind in enumerate(kinds)])
+    names = naming.names(standings, [typed.get(j, kind) for j, kind in enumerate(kinds)])
 
     # A segment is the heir of the one whose name it bears, or else of the one whose place it has taken.
     heirs = {frozen.model.names.index(name): j for j, name in enumerate(names) if name in frozen.model.names}
@@ -73,7 +73,7 @@ def untrue_names(frozen: Segmentation) -> list[int]:
         if segment.kind:
             true = any(_holds(segment.kind, standing) for standing in nearly)
         else:
-            true = descriptions.still_true(segment.name, nearly)
+            true = plain_names.still_true(segment.name, nearly)
         if not true and "name" not in segment.edited:
             untrue.append(i)
     return untrue
@@ -89,7 +89,7 @@ def _holds(kind: Kind | None, standing: Standing) -> bool:
     if kind == DORMANT:
         # Two segments that left at about the same time must not swap names, and all their customers, over a few days.
         return standing.away and standing.median(RECENCY) >= _ABOUT_AS_LONG * standing.longest_silence
-    return kind is not None and labelling.meets(kind, standing)
+    return kind is not None and naming.meets(kind, standing)
 
 
 def _match(frozen: Segmentation, fitted: Segmentation) -> dict[int, int]:

@@ -6,13 +6,13 @@ from datetime import date
 from segmentation.common.formatting import SIGNS, count, listed, quoted
 from segmentation.errors import Question, SegmentationError, Unmapped
 from segmentation.forecast.outlook import with_features
-from segmentation.intake import filter_reading
 from segmentation.intake.customer_table import CustomerTable
 from segmentation.intake.files.opening import Data, read
 from segmentation.intake.files.text_table import TextTable
+from segmentation.intake.filters import filter_reading
 from segmentation.intake.order_file import History
 from segmentation.intake.reading import ASSUMED_ENCODING, understand
-from segmentation.intake.roles import columns, headings
+from segmentation.intake.roles import assigning, headings
 from segmentation.segments import fitting, points
 from segmentation.segments.fitting import Segmentation
 from segmentation.segments.model import Model
@@ -56,7 +56,7 @@ def _filters(model: Model, text: TextTable, roles: Roles, given: Filters) -> tup
     """The model's filters and the `given` ones, which take the place of the model's on the same column."""
     if not model.choices.where:
         return given, []
-    names = filter_reading.names_in(text, columns.find_roles(text, roles)[0])
+    names = filter_reading.names_in(text, assigning.find_roles(text, roles)[0])
     taken = {find_column(column, names) for term in given for column in term.columns}
     kept, lacking = [], []
     for term in model.choices.where:
@@ -133,17 +133,17 @@ def _has(text: TextTable, header: str) -> bool:
 def _roles(model: Model, text: TextTable, given: Roles) -> tuple[Roles, list[str]]:
     saved = model.choices.columns
     present = {role: headers for role, headers in saved.items() if all(_has(text, header) for header in headers)}
-    from_orders = columns.is_order_file(saved)
+    from_orders = assigning.is_order_file(saved)
     own_kind = present.keys() & ({"date"} if from_orders else TABLE_ROLES.keys())
-    if not own_kind and columns.is_order_file(columns.find_roles(text, given)[0]) != from_orders:
-        if not from_orders or columns.find_roles(text, given)[0].keys() & TABLE_ROLES.keys():
+    if not own_kind and assigning.is_order_file(assigning.find_roles(text, given)[0]) != from_orders:
+        if not from_orders or assigning.find_roles(text, given)[0].keys() & TABLE_ROLES.keys():
             return given, []  # orders in place of a table, or the other way round, may still have the features
         raise _lacking("date", saved, text)
     taken = {text.header(header) for headers in given.values() for header in headers}
     kept = {role: headers for role, headers in present.items() if not taken & set(map(text.header, headers))} | given
     if given.get("price"):  # an amount, where there is one, is never multiplied
         kept["amount"] = given.get("amount", ())
-    found, mismatches, lost = columns.find_roles(text, kept)[0], [], []
+    found, mismatches, lost = assigning.find_roles(text, kept)[0], [], []
     for role in _COUNTED:
         if role in saved and role not in present and role not in given:
             instead = _stand_in(role, found)

@@ -9,12 +9,12 @@ from segmentation.analyses.overview import wording
 from segmentation.errors import SegmentationError
 from segmentation.intake.files.opening import MAX_FILE_BYTES
 from segmentation.ui import components as ui
-from segmentation.ui import filter_bar, rail, shops
-from segmentation.ui.attempts import Notice
-from segmentation.ui.jobs import explain
+from segmentation.ui.frame import filter_bar, rail, shops
 from segmentation.ui.page import Page
+from segmentation.ui.state.attempts import Notice
+from segmentation.ui.state.jobs import explain
+from segmentation.ui.state.workspace import Workspace
 from segmentation.ui.views import changes
-from segmentation.ui.workspace import Workspace
 
 
 def register(page: Page) -> None:

@@ -8,7 +8,7 @@ from dash import html
 from segmentation.analyses.customers.facts import Facts
 from segmentation.analyses.customers.listing import Listing
 from segmentation.shop.conditions import Group
-from segmentation.ui.workspace import Workspace
+from segmentation.ui.state.workspace import Workspace
 
 LISTED: dict[str, Any] = {"data-listed": ""}
 """Props for a `components.button` on the Customers tab. Its value is then what the grid lists: see `listed`."""

@@ -13,9 +13,9 @@ from segmentation.errors import SegmentationError
 from segmentation.project.files import File
 from segmentation.segments.fitting import Segmentation
 from segmentation.ui import components
-from segmentation.ui.jobs import Job
 from segmentation.ui.server.sessions import Sessions
-from segmentation.ui.workspace import Workspace
+from segmentation.ui.state.jobs import Job
+from segmentation.ui.state.workspace import Workspace
 
 T = TypeVar("T")
 F = TypeVar("F", bound=Callable[..., Any])

@@ -11,10 +11,10 @@ from segmentation.common.sections import Cell, Exhibit, Heatmap, KeyFigure, Offe
 from segmentation.exports import contents
 from segmentation.ui import components as ui
 from segmentation.ui import groups
-from segmentation.ui.findings import findings_of
-from segmentation.ui.jobs import Job
 from segmentation.ui.page import Page, slow_area
-from segmentation.ui.workspace import Workspace
+from segmentation.ui.state.findings import findings_of
+from segmentation.ui.state.jobs import Job
+from segmentation.ui.state.workspace import Workspace
 
 
 def areas(tab: str) -> list[html.Div]:

@@ -11,24 +11,13 @@ from dash import Dash, dcc, html, set_props
 
 from segmentation.common.resources import ASSETS
 from segmentation.ui import components as ui
-from segmentation.ui import currency, exchange, filter_bar, rail, sections, shops
-from segmentation.ui.jobs import explain
+from segmentation.ui import exchange, sections
+from segmentation.ui.frame import currency, export, filter_bar, present, rail, shops
 from segmentation.ui.page import Page, trigger
 from segmentation.ui.server import guard, routes
 from segmentation.ui.server.sessions import Sessions
-from segmentation.ui.views import (
-    campaigns,
-    changes,
-    choose_k,
-    customers,
-    data,
-    export,
-    forecast,
-    overview,
-    present,
-    retention,
-    segments,
-)
+from segmentation.ui.state.jobs import explain
+from segmentation.ui.views import campaigns, changes, choose_k, customers, data, forecast, overview, retention, segments
 
 VIEWS = (
     overview,

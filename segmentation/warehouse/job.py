@@ -12,7 +12,7 @@ from segmentation.errors import SegmentationError
 from segmentation.exports.drafting import drafting
 from segmentation.forecast.model import HORIZON, check_horizon
 from segmentation.intake.announcing import announce
-from segmentation.intake.roles.columns import is_order_file
+from segmentation.intake.roles.assigning import is_order_file
 from segmentation.project.keywords import Reading, choices_from, spelled_out, to_day
 from segmentation.segments import fitting, points
 from segmentation.segments.scaling import Scaling

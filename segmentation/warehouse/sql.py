@@ -6,10 +6,10 @@ from datetime import date
 from segmentation.common.database import double, literal, name
 from segmentation.common.formatting import listed, quoted
 from segmentation.errors import SegmentationError
-from segmentation.intake.roles.columns import is_order_file
+from segmentation.intake.roles.assigning import is_order_file
 from segmentation.project.keywords import to_day
-from segmentation.segments.labelling import NOT_SEGMENTED
 from segmentation.segments.model import Model
+from segmentation.segments.naming import NOT_SEGMENTED
 from segmentation.segments.scaling import Scale
 from segmentation.shop.features import FORECAST_FEATURES, OVERDUE, PROFIT, RECENCY, RFM
 from segmentation.warehouse import DIALECTS, steps

@@ -7,10 +7,11 @@ from datetime import date
 from segmentation.common.database import literal
 from segmentation.forecast.formulas import beside_sql, habits_sql
 from segmentation.forecast.model import ForecastModel
-from segmentation.intake import counting, row_filters
 from segmentation.intake.cell_sql import sum_sql
+from segmentation.intake.filters import row_filters
 from segmentation.intake.identity import customer_sql
 from segmentation.intake.order_file import order_features
+from segmentation.intake.orders import counting
 from segmentation.shop.choices import TABLE_ROLES, Choices, Roles
 from segmentation.shop.features import FORECAST_FEATURES, ORDER_FEATURES, PROFIT, RECENCY, RFM
 from segmentation.shop.filters import FIGURES, why_sql

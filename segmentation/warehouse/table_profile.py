@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 from sqlglot import exp
 
-from segmentation.intake.roles.column import SAMPLE, Column
+from segmentation.intake.roles.column_values import SAMPLE, Column
 from segmentation.intake.roles.profile import CENT, SLACK, Formula, Profile, Tally
 from segmentation.shop.vocabulary import BLANKS
 from segmentation.warehouse.cells import Kind, text_sql

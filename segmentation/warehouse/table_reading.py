@@ -9,16 +9,18 @@ import numpy as np
 import pandas as pd
 
 from segmentation.errors import Question, SegmentationError
-from segmentation.intake import contacts, counting, filter_reading, identity
+from segmentation.intake import contacts, identity
 from segmentation.intake.accounting import usable
 from segmentation.intake.announcing import reading_notes
 from segmentation.intake.currencies import currency_totals, settle_currency
 from segmentation.intake.customer_table import refuse_repeats, table_as_of, table_notes
 from segmentation.intake.doubts import Checks, Doubts
-from segmentation.intake.notes import order_notes
+from segmentation.intake.filters import filter_reading
 from segmentation.intake.order_file import check_window, reason_sql
+from segmentation.intake.orders import counting
+from segmentation.intake.orders.notes import order_notes
 from segmentation.intake.preview import Preview
-from segmentation.intake.roles import columns
+from segmentation.intake.roles import assigning
 from segmentation.intake.values.numbers import MONEY_TYPE
 from segmentation.shop.choices import Choices, Roles, has_money
 from segmentation.shop.customers import Customers
@@ -30,7 +32,7 @@ from segmentation.warehouse.cells import CastCells
 from segmentation.warehouse.dialects import Steps, with_steps
 from segmentation.warehouse.engine import Remote
 from segmentation.warehouse.forecasting import Learnt, learn
-from segmentation.warehouse.order_meaning import settled_orders
+from segmentation.warehouse.order_reading import settled_orders
 from segmentation.warehouse.table_profile import NUMBERS
 from segmentation.warehouse.table_roles import Look
 
@@ -51,7 +53,7 @@ def read(
     look: Look, choices: Choices, as_of: date | None, lookback: int | None, sample: int, horizon: int | None = None
 ) -> Reading:
     """Raises one `Question` with every doubt, unless the choices accept or answer them."""
-    doubts, of_orders = Doubts(choices), columns.is_order_file(choices.columns)
+    doubts, of_orders = Doubts(choices), assigning.is_order_file(choices.columns)
     if horizon and not of_orders:
         raise SegmentationError(
             "A forecast needs dated orders, and this is a customer table. Name the table of orders."
@@ -98,7 +100,7 @@ def _read_orders(
 
 def _customers_columns(look: Look, roles: Roles) -> tuple[dict[str, tuple[str, ...]], bool]:
     """Each feature's headers, and whether recency is given as the day of the last order."""
-    numeric = [header for header in columns.numeric_columns(look, roles) if look.kinds[header] in NUMBERS]
+    numeric = [header for header in assigning.numeric_columns(look, roles) if look.kinds[header] in NUMBERS]
     headers = steps.rfm_headers(roles) | {title: (header,) for header, title in contacts.column_names(numeric).items()}
     if not headers:
         raise SegmentationError("No column of the table is stored as numbers. Read a view that casts them.")

@@ -10,9 +10,9 @@ from segmentation.common.database import literals
 from segmentation.common.formatting import quoted
 from segmentation.common.scratch import PrivateFolder
 from segmentation.errors import SegmentationError, Unmapped
-from segmentation.intake import filter_reading, row_filters
 from segmentation.intake.files.text_table import TextTable
-from segmentation.intake.roles import columns
+from segmentation.intake.filters import filter_reading, row_filters
+from segmentation.intake.roles import assigning
 from segmentation.intake.roles.profile import Profile
 from segmentation.shop.choices import SUMMED_ROLES, Choices
 from segmentation.shop.conditions import Condition
@@ -63,8 +63,8 @@ def look_at(engine: Engine, table: str, choices: Choices) -> tuple[Look, Choices
     if not any(look.sample.values()):
         raise SegmentationError(f"The table {quoted(table)} has no rows that this user can see. Check its name.")
     try:
-        roles, doubts = columns.find_roles(look, choices.columns)
-        columns.check_roles(look, roles)
+        roles, doubts = assigning.find_roles(look, choices.columns)
+        assigning.check_roles(look, roles)
         where = filter_reading.settled(choices.where, look, roles)
     except SegmentationError as error:
         raise type(error)(re.sub("^The file ", "The table ", str(error))) from None

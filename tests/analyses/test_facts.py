@@ -2,8 +2,8 @@ import pandas as pd
 import pytest
 
 from segmentation import SegmentationError, segment
+from segmentation.analyses.customers.fact_sources import Fact
 from segmentation.analyses.customers.facts import Facts
-from segmentation.analyses.customers.known import Fact
 
 ORDERS = pd.DataFrame(
     [

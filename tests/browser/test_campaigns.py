@@ -5,7 +5,7 @@ import pandas as pd
 
 import segmentation
 from segmentation.common.resources import SAMPLE_ORDERS
-from segmentation.project.shops import Shops
+from segmentation.project.storage.shops import Shops
 
 
 def test_from_an_export_to_a_verdict_across_a_restart(blank_page, tmp_path, read_csv):

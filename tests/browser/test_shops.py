@@ -4,7 +4,7 @@ import pandas as pd
 from selenium.webdriver.common.keys import Keys
 
 from segmentation.common.resources import SAMPLE_ORDERS
-from segmentation.project.shops import Shops
+from segmentation.project.storage.shops import Shops
 
 
 def test_a_shop_is_kept_added_to_passed_on_and_deleted(page, tmp_path):

@@ -6,7 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from segmentation.project import cache
+from segmentation.project.storage import cache
 
 
 def test_at_every_step_on_the_disk(server, export, home, tmp_path, monkeypatch):

@@ -13,7 +13,7 @@ from click.testing import CliRunner
 import segmentation
 from segmentation import SegmentationError
 from segmentation.cli import main
-from segmentation.project import archive
+from segmentation.project.storage import archive
 from segmentation.shop.choices import Choices
 
 FIXTURE = Path(__file__).parents[1] / "fixtures" / "project_v1.shop"

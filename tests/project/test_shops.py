@@ -8,8 +8,9 @@ import pandas as pd
 import pytest
 
 import segmentation
-from segmentation.project import cache, disk, running
-from segmentation.project.shops import DELETED
+from segmentation.project import running
+from segmentation.project.storage import cache, disk
+from segmentation.project.storage.shops import DELETED
 from segmentation.ui.server import sessions
 
 

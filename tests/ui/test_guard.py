@@ -1,6 +1,6 @@
 import pytest
 
-from segmentation.project.shops import Shops
+from segmentation.project.storage.shops import Shops
 
 ELSEWHERE = {"environ_base": {"REMOTE_ADDR": "192.0.2.7"}}
 

@@ -3,7 +3,7 @@ import threading
 from segmentation.analyses.forecast.section import tested_for as trial_of
 from segmentation.common import progress
 from segmentation.errors import Cancelled
-from segmentation.ui import preparing, screen
+from segmentation.ui.state import preparing, screen
 
 
 def test_what_was_prepared_needs_no_more_queries(shop, monkeypatch):

@@ -11,7 +11,7 @@ import segmentation
 from segmentation import segment_warehouse
 from segmentation.analyses.forecast.section import section
 from segmentation.errors import Question, SegmentationError
-from segmentation.segments import fitting, labelling, points
+from segmentation.segments import fitting, naming, points
 from segmentation.segments.model_file import load_model
 from segmentation.warehouse.sql import model_sql
 from tests.warehouse import shops
@@ -69,7 +69,7 @@ def test_with_a_sample_the_figures_and_names_are_still_everyones(engine, tmp_pat
     model, data = load_model(tmp_path / "out" / "model.json"), segmentation.segment(table).data
     everyone = fitting.apply(model, points.to_frozen_points(data, model.scaling, model.scales))
     pd.testing.assert_frame_equal(outcome.segments, everyone.segments)
-    assert [segment.kind for segment in model.segments] == labelling.kinds(everyone.standings)
+    assert [segment.kind for segment in model.segments] == naming.kinds(everyone.standings)
     assert model.baseline.customers == len(everyone.assigned)
     summary = json.loads((tmp_path / "out" / "summary.json").read_text())
     assert summary["customers"] == len(data.table) > 300

@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from segmentation.analyses.customers.known import Fact, facts_of
+from segmentation.analyses.customers.fact_sources import Fact, facts_of
 from segmentation.common.database import Database, literal
 from segmentation.common.formatting import quoted
 from segmentation.errors import SegmentationError

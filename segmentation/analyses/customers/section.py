@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from segmentation.analyses.customers import wording
+from segmentation.analyses.customers.history import History
 from segmentation.analyses.customers.membership import place
-from segmentation.analyses.customers.one import History
 from segmentation.analyses.forecast.section import tested_for
 from segmentation.common import charts
 from segmentation.common.formatting import about, count, day, money, percent, quoted
@@ -16,7 +16,7 @@ from segmentation.common.sections import Cell, Exhibit, KeyFigure, Plot, Section
 from segmentation.errors import SegmentationError
 from segmentation.forecast.formulas import USUAL_GAP
 from segmentation.segments.fitting import Segmentation
-from segmentation.segments.labelling import NOT_SEGMENTED
+from segmentation.segments.naming import NOT_SEGMENTED
 from segmentation.shop import features
 from segmentation.shop.features import CHANCE, EXPECTED_SPEND, MONETARY, OVERDUE
 

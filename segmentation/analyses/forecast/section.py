@@ -10,7 +10,7 @@ from segmentation.common.sections import NUMBER, Action, Bars, Cell, KeyFigure, 
 from segmentation.forecast.formulas import SPENT_LAST_YEAR, USUAL_GAP
 from segmentation.forecast.outlook import outlook_of
 from segmentation.segments.fitting import Segmentation
-from segmentation.segments.labelling import NOT_SEGMENTED
+from segmentation.segments.naming import NOT_SEGMENTED
 from segmentation.shop.conditions import Group, compare
 from segmentation.shop.features import CHANCE, EXPECTED_SPEND, OVERDUE, RECENCY
 from segmentation.shop.filters import is_on_customers

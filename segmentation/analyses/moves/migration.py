@@ -13,7 +13,7 @@ from segmentation.common import formatting, progress
 from segmentation.errors import SegmentationError
 from segmentation.intake.files.opening import Data
 from segmentation.segments.fitting import Segmentation
-from segmentation.segments.labelling import ARRIVED, NOT_SEGMENTED, VANISHED, VIP
+from segmentation.segments.naming import ARRIVED, NOT_SEGMENTED, VANISHED, VIP
 from segmentation.shop.features import MONETARY
 from segmentation.shop.ids import positions
 

@@ -17,7 +17,7 @@ from segmentation.intake.files.opening import Data, read
 from segmentation.intake.identity import customer_sql
 from segmentation.intake.values.cells import ParsedCells
 from segmentation.segments.fitting import Segmentation
-from segmentation.segments.labelling import NOT_SEGMENTED
+from segmentation.segments.naming import NOT_SEGMENTED
 from segmentation.shop.choices import Choices
 from segmentation.shop.features import MONETARY, RECENCY
 from segmentation.shop.ids import positions

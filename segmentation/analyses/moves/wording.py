@@ -3,7 +3,7 @@
 from segmentation.analyses.moves.migration import Changes
 from segmentation.common import formatting
 from segmentation.common.formatting import count, listed, percent, quoted
-from segmentation.segments.labelling import VIP
+from segmentation.segments.naming import VIP
 from segmentation.shop import features
 
 

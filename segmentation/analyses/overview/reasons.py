@@ -1,7 +1,7 @@
 """The receipt's reasons, as the ends of sentences."""
 
 from segmentation.common.formatting import quoted
-from segmentation.intake import counting, loading
+from segmentation.intake.orders import counting, loading
 from segmentation.shop.filters import FILTERED
 from segmentation.shop.receipt import BROKEN
 

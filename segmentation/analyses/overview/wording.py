@@ -11,7 +11,7 @@ from segmentation.analyses.overview.reasons import because
 from segmentation.clustering.suggested_k import Suggestion
 from segmentation.common import formatting
 from segmentation.common.formatting import count, listed, money, percent
-from segmentation.intake.counting import OTHER_CURRENCY
+from segmentation.intake.orders.counting import OTHER_CURRENCY
 from segmentation.intake.values.cells import TOTALS
 from segmentation.segments.fitting import Segmentation
 from segmentation.segments.points import Sweep

@@ -10,7 +10,7 @@ from segmentation.analyses.products.sales import Sales
 from segmentation.common.formatting import percent
 from segmentation.common.sections import Cell, Table, Unit
 from segmentation.segments.fitting import Segmentation
-from segmentation.segments.labelling import NOT_SEGMENTED
+from segmentation.segments.naming import NOT_SEGMENTED
 from segmentation.shop.conditions import Group, compare
 from segmentation.shop.conditions.wording import title as titled
 from segmentation.shop.features import MONETARY

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from segmentation.analyses.products.charges import goods
 from segmentation.segments.fitting import Segmentation
-from segmentation.segments.labelling import NOT_SEGMENTED
+from segmentation.segments.naming import NOT_SEGMENTED
 from segmentation.shop.lines import Lines, Whole, pairs
 
 NOT_NAMED = "(not named)"

@@ -10,7 +10,7 @@ from segmentation.common.charts import INK
 from segmentation.common.formatting import percent
 from segmentation.common.sections import NUMBER, Bars, KeyFigure, Section, Series, Unit
 from segmentation.errors import SegmentationError
-from segmentation.intake.counting import NO_CUSTOMER
+from segmentation.intake.orders.counting import NO_CUSTOMER
 from segmentation.segments.fitting import Segmentation
 from segmentation.shop.features import MONETARY
 

@@ -12,7 +12,7 @@ from segmentation.common.formatting import count, percent, quoted
 from segmentation.common.sections import Heatmap
 from segmentation.errors import SegmentationError
 from segmentation.segments.fitting import Segmentation
-from segmentation.segments.labelling import NOT_SEGMENTED
+from segmentation.segments.naming import NOT_SEGMENTED
 from segmentation.shop.conditions import Condition, Group, any_of, compare
 from segmentation.shop.conditions.wording import title
 

@@ -24,7 +24,7 @@ from segmentation.common import plotting
 from segmentation.common.charts import ink_on
 from segmentation.common.formatting import SIGNS, shortened
 from segmentation.common.sections import Bars, Dots, Lines, Unit
-from segmentation.exports.deck import text
+from segmentation.exports.deck import text_boxes
 from segmentation.exports.deck.layouts import INK, LINE, MUTED, Box
 
 _BARS = {
@@ -45,7 +45,7 @@ def add_chart(place: Any, box: Box, shown: Bars | Lines | Dots, accent: str) -> 
     chart = frame.chart
     chart.has_title, chart.has_legend, chart.font.size = False, len(shown.series) > 1, Pt(12)
     chart.plots[0].vary_by_categories = False
-    text.tint(chart.font.color, MUTED)
+    text_boxes.tint(chart.font.color, MUTED)
     if chart.has_legend:
         chart.legend.position, chart.legend.include_in_layout = XL_LEGEND_POSITION.BOTTOM, False
         chart.legend.font.size = Pt(12 if len(shown.series) <= 5 else 10)
@@ -53,8 +53,8 @@ def add_chart(place: Any, box: Box, shown: Bars | Lines | Dots, accent: str) -> 
     across.major_tick_mark = up.major_tick_mark = XL_TICK_MARK.NONE
     across.has_major_gridlines, up.has_major_gridlines = False, True
     across.tick_label_position = up.tick_label_position = XL_TICK_LABEL_POSITION.LOW
-    text.tint(across.format.line.color, LINE)
-    text.tint(up.major_gridlines.format.line.color, LINE)
+    text_boxes.tint(across.format.line.color, LINE)
+    text_boxes.tint(up.major_gridlines.format.line.color, LINE)
     up.format.line.fill.background()
     if isinstance(shown, Bars):
         _bars(chart, shown, accent)
@@ -85,7 +85,7 @@ def _data(shown: Bars | Lines | Dots) -> tuple[Any, Any]:
 
 def _name(name: str) -> str:
     """A space keeps a name from being a formula or a link in the chart's own workbook."""
-    name = text.printable(shortened(name, 60))
+    name = text_boxes.printable(shortened(name, 60))
     return f" {name}" if re.match(r"[={]|\w+:", name) else name
 
 
@@ -106,17 +106,21 @@ def _bars(chart: Any, shown: Bars, accent: str) -> None:
         chart.value_axis.minimum_scale = 0
     if not labelled and longest:
         chart.value_axis.major_unit = _round_step(longest if shown.stacked else max(map(abs, _values(shown))))
-    for drawn, series, colour in zip(chart.series, shown.series, plotting.colours(shown, text.ACCENT), strict=True):
+    for drawn, series, colour in zip(
+        chart.series, shown.series, plotting.colours(shown, text_boxes.ACCENT), strict=True
+    ):
         drawn.invert_if_negative = False
-        text.paint(drawn.format.fill, colour)
+        text_boxes.paint(drawn.format.fill, colour)
         for point, own in zip(drawn.points, shown.colours or (), strict=False):
-            text.paint(point.format.fill, own)
+            text_boxes.paint(point.format.fill, own)
         for element in drawn._element.dPt_lst:  # or PowerPoint would paint a bar below zero white
             element.insert(1, _element("c:invertIfNegative", 0))
         labels = zip(drawn.points, plotting.known(series), plotting.labels(series, shown.unit), strict=True)
         for point, value, label in labels if labelled else ():
             if shown.stacked and abs(value or 0) > 0.08 * longest:
-                _label(point, label, XL_LABEL_POSITION.CENTER, ink_on(accent if colour == text.ACCENT else colour))
+                _label(
+                    point, label, XL_LABEL_POSITION.CENTER, ink_on(accent if colour == text_boxes.ACCENT else colour)
+                )
             elif not shown.stacked and value is not None:
                 _label(point, label, XL_LABEL_POSITION.OUTSIDE_END, INK)
 
@@ -136,11 +140,11 @@ def _lines(chart: Any, shown: Lines) -> None:
         chart.category_axis.major_unit = _round_step(max(x) - min(x) or 1)
     else:
         _categories(chart, shown.axis, len(shown.x))
-    colours = plotting.colours(shown, text.ACCENT)
+    colours = plotting.colours(shown, text_boxes.ACCENT)
     for drawn, series, colour in zip(chart.series, shown.series, colours, strict=True):
         drawn.smooth, drawn.format.line.width = False, Pt(1.5 if series.dashed else 2.5)
         drawn.format.line.dash_style = MSO_LINE.DASH if series.dashed else MSO_LINE.SOLID
-        text.tint(drawn.format.line.color, colour)
+        text_boxes.tint(drawn.format.line.color, colour)
         _mark(drawn.marker, colour, 6 * plotting.dotted(shown, series))
     first = plotting.known(shown.series[0])
     if shown.marked is not None and first[shown.marked] is not None:
@@ -159,7 +163,7 @@ def _dots(chart: Any, shown: Dots) -> None:
             drawn.minimum_scale = 10.0 ** math.floor(math.log10(min(values)))
         elif min(values) >= 0 and min(values) < max(values) / 2:
             drawn.minimum_scale = 0
-    for drawn, colour in zip(chart.series, plotting.colours(shown, text.ACCENT), strict=True):
+    for drawn, colour in zip(chart.series, plotting.colours(shown, text_boxes.ACCENT), strict=True):
         _mark(drawn.marker, colour, 4 if len(columns[0]) > 400 else 7)
 
 
@@ -197,12 +201,12 @@ def _categories(chart: Any, title: str, count: int) -> None:
 
 def _title(axis: Any, title: str) -> None:
     if title:
-        text.add_run(axis.axis_title.text_frame.paragraphs[0], text.printable(title), 12, MUTED)
+        text_boxes.add_run(axis.axis_title.text_frame.paragraphs[0], text_boxes.printable(title), 12, MUTED)
 
 
 def _label(point: Any, words: str, position: Any, colour: str) -> None:
     point.data_label.text_frame.word_wrap = False
-    text.add_run(point.data_label.text_frame.paragraphs[0], text.printable(words), 12, colour, bold=True)
+    text_boxes.add_run(point.data_label.text_frame.paragraphs[0], text_boxes.printable(words), 12, colour, bold=True)
     point.data_label.position = position
 
 
@@ -210,7 +214,7 @@ def _mark(marker: Any, colour: str, size: int) -> None:
     marker.style = XL_MARKER_STYLE.CIRCLE if size else XL_MARKER_STYLE.NONE
     if size:
         marker.size = size
-        text.paint(marker.format.fill, colour)
+        text_boxes.paint(marker.format.fill, colour)
         marker.format.line.fill.background()
 
 

@@ -8,7 +8,7 @@ from pptx.enum.shapes import MSO_SHAPE
 from pptx.oxml import parse_xml
 
 from segmentation.common.sections import Bars, Dots, Exhibit, Heatmap, Lines, Plot, Section, Table
-from segmentation.exports.deck import charts, layouts, tables, text
+from segmentation.exports.deck import charts, layouts, tables, text_boxes
 from segmentation.exports.deck.layouts import BOTTOM, GAP, LEFT, WIDTH, Box
 from segmentation.exports.story import IN_SHORT, Chapter, Story
 
@@ -25,12 +25,14 @@ class _Slide:
             self._add_foot(story.title, len(deck.slides))
 
     def write(self, index: int, *paragraphs: str, box: Box | None = None, levels: Sequence[int] = range(9)) -> None:
-        text.write(self.slide.placeholders[index], self.places[index], list(zip(levels, paragraphs, strict=False)), box)
+        text_boxes.write(
+            self.slide.placeholders[index], self.places[index], list(zip(levels, paragraphs, strict=False)), box
+        )
 
     def finish(self, *notes: str) -> None:
         for shape in [shape for shape in self.slide.placeholders if shape.has_text_frame and not shape.text]:
             self.slide.shapes.element.remove(shape.element)
-        self.slide.notes_slide.notes_text_frame.text = "\n".join(text.printable(note) for note in notes if note)
+        self.slide.notes_slide.notes_text_frame.text = "\n".join(text_boxes.printable(note) for note in notes if note)
 
     def _add_foot(self, title: str, number: int) -> None:
         """python-pptx leaves the footer and the number on the layout."""
@@ -70,11 +72,13 @@ def _cover(deck: Any, story: Story) -> None:
     key = slide.slide.placeholders[layouts.NOTES].text_frame.paragraphs[0]
     for each in story.bands:
         size = 14 if sum(len(other.label) for other in story.bands) < 250 else 9
-        text.add_run(key, "●\N{NO-BREAK SPACE}", size, each.colour)
-        text.add_run(key, text.printable(each.label).replace(" ", "\N{NO-BREAK SPACE}") + "     ", size, layouts.MUTED)
+        text_boxes.add_run(key, "●\N{NO-BREAK SPACE}", size, each.colour)
+        text_boxes.add_run(
+            key, text_boxes.printable(each.label).replace(" ", "\N{NO-BREAK SPACE}") + "     ", size, layouts.MUTED
+        )
         band = slide.slide.shapes.add_shape(MSO_SHAPE.RECTANGLE, *Box(left, 5.3, 11.5 * each.share, 0.16).emu)
-        band.name = text.printable(each.label)
-        text.paint(band.fill, each.colour)
+        band.name = text_boxes.printable(each.label)
+        text_boxes.paint(band.fill, each.colour)
         band.line.fill.background()
         band.element.remove(band.element.xpath("p:style")[0])  # the template's shadow
         left += 11.5 * each.share
@@ -126,15 +130,15 @@ def _arrange(section: Section) -> tuple[dict[int, Box], Box]:
     places, boxes = layouts.LAYOUTS[layouts.ONE], {}
     top = places[layouts.TITLE].box.top
     for index, words in ((layouts.TITLE, section.headline), (layouts.LEAD, section.lead)):
-        boxes[index] = Box(LEFT, top, WIDTH, min(text.needed(places[index], [(0, words)], WIDTH), 0.85))
+        boxes[index] = Box(LEFT, top, WIDTH, min(text_boxes.needed(places[index], [(0, words)], WIDTH), 0.85))
         top += boxes[index].height + 0.06 * bool(words)
     if figures := section.key_figures[: len(layouts.FIGURES)]:
         row = Box(LEFT, top + 0.08, WIDTH, 0).columns(max(3, len(figures)), 0.2)
         lines = [list(enumerate((each.label, each.value, each.comparison))) for each in figures]
-        height = min(max(text.needed(places[layouts.FIGURES[0]], each, row[0].width) for each in lines), 1.25)
+        height = min(max(text_boxes.needed(places[layouts.FIGURES[0]], each, row[0].width) for each in lines), 1.25)
         boxes |= {index: box._replace(height=height) for index, box in zip(layouts.FIGURES, row, strict=False)}
         top += 0.08 + height
-    notes = min(text.needed(places[layouts.NOTES], [(0, " ".join(section.notes))], WIDTH), 0.6)
+    notes = min(text_boxes.needed(places[layouts.NOTES], [(0, " ".join(section.notes))], WIDTH), 0.6)
     boxes[layouts.NOTES] = Box(LEFT, BOTTOM - notes, WIDTH, notes)
     top += _SPACE + _CAPTION
     return boxes, Box(LEFT, top, WIDTH, BOTTOM - notes - 0.05 - top)
@@ -170,5 +174,5 @@ def _draw(place: Any, box: Box, shown: Exhibit, accent: str, alone: bool) -> Non
         frame = charts.add_chart(place, box, shown, accent)
         if isinstance(shown, Dots) and not alone:
             frame.chart.has_legend = False  # the table beside it is the key
-    frame.name = text.printable(shown.title)
+    frame.name = text_boxes.printable(shown.title)
     frame.element.xpath(".//p:cNvPr")[0].set("descr", frame.name)  # for a screen reader

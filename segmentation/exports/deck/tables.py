@@ -12,7 +12,7 @@ from pptx.util import Inches, Pt
 from segmentation.common import plotting
 from segmentation.common.charts import blend
 from segmentation.common.sections import Heatmap, Table
-from segmentation.exports.deck import text
+from segmentation.exports.deck import text_boxes
 from segmentation.exports.deck.layouts import INK, LINE, MUTED, WIDTH, Box
 
 _NO_STYLE = "{2D5ABB26-0587-4C30-8999-92F81FD0307C}"
@@ -34,7 +34,7 @@ def fit(table: Table, box: Box) -> Fit | None:
         if widths := _widths(table, rows, size, box.width):
             sized = [(table.head, min(size, _HEAD_SIZE)), *((row, size) for row in rows)]
             heights = [
-                max(text.height_of(c, w - 2 * _SIDE, points) for c, w in zip(row, widths, strict=True)) + 0.1
+                max(text_boxes.height_of(c, w - 2 * _SIDE, points) for c, w in zip(row, widths, strict=True)) + 0.1
                 for row, points in sized
             ]
             if (spare := box.height - sum(heights)) >= 0:
@@ -46,11 +46,11 @@ def _widths(table: Table, rows: list[list[str]], size: int, room: float) -> list
     """Figures never wrap. Words do, in step with their length, but only in the smaller types."""
     least, most = [], []
     for j, head in enumerate(table.head):
-        whole = max((text.width_of(row[j], size) for row in rows), default=0) + 0.01
-        word = max((text.width_of(word, min(size, _HEAD_SIZE)) for word in head.split()), default=0) + 0.01
+        whole = max((text_boxes.width_of(row[j], size) for row in rows), default=0) + 0.01
+        word = max((text_boxes.width_of(word, min(size, _HEAD_SIZE)) for word in head.split()), default=0) + 0.01
         wraps = table.words or (not j and size <= _HEAD_SIZE)
         least.append(max(word, min(whole, 1.6) if wraps else whole) + 2 * _SIDE)
-        most.append(max(least[-1], max(whole, text.width_of(head, _HEAD_SIZE) * 0.6) + 2 * _SIDE))
+        most.append(max(least[-1], max(whole, text_boxes.width_of(head, _HEAD_SIZE) * 0.6) + 2 * _SIDE))
     if sum(least) > room:
         return None
     if sum(most) <= room:
@@ -76,14 +76,14 @@ def add_table(place: Any, box: Box, table: Table) -> Any:
     for j, title in enumerate(table.head):
         side = PP_ALIGN.RIGHT if j and not table.words else PP_ALIGN.LEFT
         head = _paragraph(frame.table.cell(0, j), side, _SIDE)
-        text.add_run(head, text.printable(title), min(found.size, _HEAD_SIZE), MUTED)
+        text_boxes.add_run(head, text_boxes.printable(title), min(found.size, _HEAD_SIZE), MUTED)
         for i, row in enumerate(table.cells, 1):
             paragraph, cell = _paragraph(frame.table.cell(i, j), side, _SIDE), row[j]
             if cell.colour:
-                text.add_run(paragraph, _DOT, found.size, cell.colour)
+                text_boxes.add_run(paragraph, _DOT, found.size, cell.colour)
                 hang = Pt(1.16 * found.size)  # a name's second line starts under its first
                 paragraph._p.get_or_add_pPr().attrib.update({"marL": str(hang), "indent": str(-hang)})
-            text.add_run(paragraph, text.printable(cell.text), found.size)
+            text_boxes.add_run(paragraph, text_boxes.printable(cell.text), found.size)
     for cell in frame.table.iter_cells():
         cell._tc.get_or_add_tcPr().append(parse_xml(_RULE))  # python-pptx has no borders
     return frame
@@ -111,9 +111,9 @@ def add_heatmap(place: Any, box: Box, chart: Heatmap, accent: str) -> Any:
     written = [[chart.unit.write(value) for value in row] for row in chart.values]
     height = min(0.5, box.height / (len(chart.rows) + 1))
     for size in range(min(14, int(height * 72 / 1.3)), 4, -1):
-        first = max(text.width_of(name, size) for name in [chart.corner, *chart.rows]) + _SIDE
+        first = max(text_boxes.width_of(name, size) for name in [chart.corner, *chart.rows]) + _SIDE
         width = (box.width - first) / len(chart.columns)
-        if all(text.width_of(cell, size) + 0.03 <= width for row in [chart.columns, *written] for cell in row):
+        if all(text_boxes.width_of(cell, size) + 0.03 <= width for row in [chart.columns, *written] for cell in row):
             break
     frame = _insert(place, box, [first] + [width] * len(chart.columns), [height] * (len(chart.rows) + 1))
     heat = plotting.heat(chart)
@@ -124,9 +124,9 @@ def add_heatmap(place: Any, box: Box, chart: Heatmap, accent: str) -> Any:
             paragraph = _paragraph(cell, PP_ALIGN.CENTER if j else PP_ALIGN.LEFT, 0)
             paragraph._p.get_or_add_endParaRPr().set("sz", str(Pt(size).centipoints))  # an empty cell's height
             if strength is not None:
-                text.paint(cell.fill, blend("#ffffff", accent, 0.04 + 0.5 * strength))
+                text_boxes.paint(cell.fill, blend("#ffffff", accent, 0.04 + 0.5 * strength))
             if strength is not None or not (i and j):
-                text.add_run(paragraph, text.printable(row[j]), size, INK if i else MUTED)
+                text_boxes.add_run(paragraph, text_boxes.printable(row[j]), size, INK if i else MUTED)
     return frame
 
 

@@ -17,7 +17,7 @@ from segmentation.analyses.overview import wording
 from segmentation.common import charts, progress
 from segmentation.exports.workbook.rows import BATCH, filled, kind_of
 from segmentation.segments.fitting import Segmentation
-from segmentation.segments.labelling import NOT_SEGMENTED
+from segmentation.segments.naming import NOT_SEGMENTED
 from segmentation.shop import features
 from segmentation.shop.features import plain
 

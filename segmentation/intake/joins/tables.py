@@ -7,7 +7,7 @@ from pathlib import PurePath
 
 from segmentation.common.formatting import listed, quoted
 from segmentation.intake.files.text_table import NESTING, Part, TextTable
-from segmentation.intake.roles.column import Column
+from segmentation.intake.roles.column_values import Column
 from segmentation.intake.roles.headings import names
 from segmentation.intake.values.dates import day_shaped
 from segmentation.shop.vocabulary import squash

@@ -2,7 +2,7 @@
 
 from segmentation.common.formatting import listed, quoted
 from segmentation.intake.roles import headings
-from segmentation.intake.roles.column import Column
+from segmentation.intake.roles.column_values import Column
 from segmentation.intake.roles.finder import Finder
 from segmentation.shop.vocabulary import squash
 

@@ -1,7 +1,7 @@
 """What travels with a customer or an order and changes no figure: contact details, consent, products, categories."""
 
 from segmentation.intake.roles import headings
-from segmentation.intake.roles.column import is_email
+from segmentation.intake.roles.column_values import is_email
 from segmentation.intake.roles.finder import Finder
 from segmentation.shop import vocabulary as words
 

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from segmentation.common.database import hash_sql, literals
 from segmentation.intake.roles import headings
-from segmentation.intake.roles.column import SAMPLE, Column
+from segmentation.intake.roles.column_values import SAMPLE, Column
 from segmentation.intake.roles.profile import CENT, SLACK, Formula, Profile, Tally
 from segmentation.intake.values.dates import day_text_sql
 from segmentation.intake.values.numbers import to_float

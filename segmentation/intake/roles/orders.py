@@ -3,10 +3,10 @@
 from datetime import date
 
 from segmentation.common.formatting import count, quoted
+from segmentation.intake.orders.statuses import status_word
 from segmentation.intake.roles import headings
 from segmentation.intake.roles.buyer import is_key, is_numbered
 from segmentation.intake.roles.finder import Finder, Option
-from segmentation.intake.statuses import status_word
 from segmentation.intake.values.dates import day_shaped
 from segmentation.shop import statuses as known
 from segmentation.shop import vocabulary as words

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from segmentation.intake.roles.column import Column
+from segmentation.intake.roles.column_values import Column
 
 Formula = Callable[[Callable[[str], Any]], Any]
 """Arithmetic on the numbers of a row, which it gets by header. Blanks are zero. It runs on arrays or becomes SQL."""

@@ -8,9 +8,9 @@ from flask import Response, request, send_file
 from segmentation.common import progress
 from segmentation.common.scratch import PrivateFolder
 from segmentation.errors import SegmentationError
-from segmentation.ui.jobs import explain
 from segmentation.ui.page import Page
 from segmentation.ui.server.uploads import Upload
+from segmentation.ui.state.jobs import explain
 
 
 class _Download:

@@ -8,11 +8,11 @@ from pathlib import Path
 from urllib.parse import quote
 
 from segmentation.errors import SegmentationError
-from segmentation.project.shops import Shops
-from segmentation.ui import jobs
+from segmentation.project.storage.shops import Shops
 from segmentation.ui.server.guard import LOOPBACK
 from segmentation.ui.server.listening import listen
 from segmentation.ui.shell import access_token, create_app
+from segmentation.ui.state import jobs
 
 
 def run(files: Sequence[str], host: str, port: int, *, open_browser: bool) -> None:

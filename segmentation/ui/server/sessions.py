@@ -12,11 +12,11 @@ from itertools import product
 from segmentation.common.resources import SAMPLE_ORDERS
 from segmentation.errors import SegmentationError
 from segmentation.project.project import Project, files_of
-from segmentation.project.remembering import Memory
 from segmentation.project.running import Run
-from segmentation.project.shops import DELETED, Shop, Shops
-from segmentation.ui.jobs import Job
-from segmentation.ui.workspace import Workspace
+from segmentation.project.storage.remembering import Memory
+from segmentation.project.storage.shops import DELETED, Shop, Shops
+from segmentation.ui.state.jobs import Job
+from segmentation.ui.state.workspace import Workspace
 
 IDLE_HOURS = 8
 MEMORY_BUDGET = 8 * 10**9

@@ -22,9 +22,9 @@ from segmentation.segments.fitting import Segmentation
 from segmentation.segments.model_file import load_model
 from segmentation.ui import components as ui
 from segmentation.ui import sections
-from segmentation.ui.jobs import Job
 from segmentation.ui.page import Page, slow_area
-from segmentation.ui.workspace import Workspace
+from segmentation.ui.state.jobs import Job
+from segmentation.ui.state.workspace import Workspace
 
 TAB, TITLE = "changes", "Changes"
 DECISION, AGAINST, MONTHS, MODEL, DRIFT = "decision", "against", "months", "model-state", "drift"

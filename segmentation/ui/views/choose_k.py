@@ -14,7 +14,7 @@ from segmentation.common.formatting import number, percent
 from segmentation.segments.fitting import Segmentation
 from segmentation.ui import components as ui
 from segmentation.ui.page import Page, slow_area
-from segmentation.ui.workspace import Workspace
+from segmentation.ui.state.workspace import Workspace
 
 TAB, TITLE = "choose-k", "Choose K"
 FINDING, CONCERNS, TABLE, SHAPES = "k-verdict", "concerns", "k-table", "shapes"

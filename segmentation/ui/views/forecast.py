@@ -9,7 +9,7 @@ from segmentation.forecast.model import LONGEST, SHORTEST
 from segmentation.ui import components as ui
 from segmentation.ui import sections
 from segmentation.ui.page import Page
-from segmentation.ui.workspace import Workspace
+from segmentation.ui.state.workspace import Workspace
 
 TAB, TITLE = "forecast", "Forecast"
 HORIZON, TRUST = "forecast-horizon", "forecast-trust"

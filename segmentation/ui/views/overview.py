@@ -15,9 +15,10 @@ from segmentation.segments.fitting import Segmentation
 from segmentation.segments.model import MAX_ACTION, MAX_NAME
 from segmentation.shop import features
 from segmentation.ui import components as ui
-from segmentation.ui import currency, why
+from segmentation.ui import customer_story
+from segmentation.ui.frame import currency
 from segmentation.ui.page import Page, trigger
-from segmentation.ui.workspace import Workspace
+from segmentation.ui.state.workspace import Workspace
 
 TAB, TITLE = "overview", "Overview"
 AHEAD = "card-ahead"
@@ -136,7 +137,9 @@ def register(page: Page) -> None:
 
     @page.after(TAB, Input(CLOSE, "n_clicks"), Output(POINT, "children"), Input(PICKED, "data"))
     def explain(workspace: Workspace, picked: dict[str, int]) -> Any:
-        return why.of_row(workspace.on_screen().result, picked["row"]) if ctx.triggered_id == PICKED else None
+        return (
+            customer_story.of_row(workspace.on_screen().result, picked["row"]) if ctx.triggered_id == PICKED else None
+        )
 
 
 def _curve(title: str, plot: str, meaning: str, in_brief: str) -> html.Section:

@@ -11,7 +11,7 @@ from segmentation.shop.features import MONETARY
 from segmentation.ui import components as ui
 from segmentation.ui import sections
 from segmentation.ui.page import Page, slow_area
-from segmentation.ui.workspace import Workspace
+from segmentation.ui.state.workspace import Workspace
 
 TAB, TITLE = "retention", "Retention"
 MORE, MEASURE, COHORTS = "retention-more", "cohort-measure", "cohorts"

@@ -1,0 +1,1 @@
+"""The analyst's filters, as they bear on a file and its rows."""

@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Mapping
 from datetime import date
 from pathlib import Path
 from typing import Annotated, Any, ClassVar
@@ -9,7 +10,7 @@ from typing import Annotated, Any, ClassVar
 import pandas as pd
 from pydantic import BaseModel, ConfigDict, Field, InstanceOf, PlainSerializer, PlainValidator, ValidationError
 
-from segmentation.campaigns.audiences import Audience
+from segmentation.campaigns.audiences import Audience, renamed
 from segmentation.campaigns.plan import Plan
 from segmentation.campaigns.records import Record
 from segmentation.common.resources import SAMPLE_ORDERS, SAMPLE_RFM
@@ -125,6 +126,11 @@ class Project(BaseModel):
         """The project under a frozen model, with the model's own names. Its settings stay, for a later fit afresh."""
         words = {known: typed for known, typed in self.words.items() if known != identity_of(model)}
         return self.changed(model=model, refit=False, words=words)
+
+    def with_names(self, names: Mapping[str, str]) -> "Project":
+        """The project with its audiences and ticks on the same people, after segments have been renamed."""
+        ticked = self.segments and tuple(names.get(name, name) for name in self.segments)
+        return self.changed(audiences=tuple(renamed(each, names) for each in self.audiences), segments=ticked)
 
     @property
     def data(self) -> Data:

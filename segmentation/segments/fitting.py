@@ -161,7 +161,9 @@ class Segmentation(Totals):
 
     def edit(self, segment: str, *, name: str | None = None, action: str | None = None) -> "Segmentation":
         """The same segments, with one renamed or given another action."""
-        return replace(self, model=self.model.edit(self.model.position(segment), name, action))
+        model = self.model.edit(self.model.position(segment), name, action)
+        names = dict(zip(self.model.names, model.names, strict=True))
+        return replace(self, model=model, project=self.project and self.project.with_names(names))
 
     def _why_not_segmented(self) -> pd.Categorical:
         needed = [RECENCY, *self.model.features] if self.data.from_orders else self.model.features

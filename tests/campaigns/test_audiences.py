@@ -6,12 +6,13 @@ import pandas as pd
 import pytest
 from click.testing import CliRunner
 
+import segmentation
 from segmentation import Audience, Project, Question, SegmentationError, save, save_project, score, segment
 from segmentation.analyses.customers.facts import Facts
 from segmentation.campaigns import audiences, places, ready
 from segmentation.campaigns.plan import Plan
 from segmentation.cli import main
-from segmentation.common.resources import SAMPLE_ORDERS
+from segmentation.common.resources import SAMPLE_ORDERS, SAMPLE_RFM
 from segmentation.project import campaigning
 from segmentation.project.carrying import handed_on
 from segmentation.project.running import run
@@ -202,3 +203,15 @@ def test_a_saved_campaign_s_name_does_not_draw_next_month_s_holdout(tmp_path):
     name_after("fit", tmp_path / "11.csv", "--holdout", 10, "--campaign", "Autumn", "--save-project", kept)
     assert name_after("run", kept) == "Autumn"
     assert name_after("run", kept, tmp_path / "12.csv") == "Campaign 2025-12-31"
+
+
+@pytest.mark.parametrize(
+    ("chosen", "file"), [(["--audience", "Best=segment = 'VIP'"], "Best.csv"), (["--segment", "VIP"], "Stars.csv")]
+)
+def test_a_rename_in_python_keeps_a_project_s_lists_on_the_same_people(tmp_path, chosen, file):
+    first, kept = tmp_path / "first", tmp_path / "kept.shop"
+    options = [SAMPLE_RFM, "--out", first, "--export", "ids", "--save-project", kept, *chosen]
+    CliRunner().invoke(main, ["fit", *map(str, options)])
+    save(segmentation.run(kept).edit("VIP", name="Stars"), tmp_path, ["ids"])
+    [before] = (first / "ids").iterdir()
+    assert (tmp_path / "ids" / file).read_bytes() == before.read_bytes()

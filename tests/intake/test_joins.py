@@ -152,3 +152,12 @@ def test_two_shops_with_the_same_order_ids_cannot_share_their_lines(intake, file
     other = BARE.assign(order_date=BARE["order_date"].to_numpy()[::-1])
     with pytest.raises(SegmentationError, match="different days under one id"):
         intake.source(files({"orders a": BARE, "orders b": other, "lines": LINES}), accept=True)
+
+
+def test_two_periods_in_different_layouts_are_not_forced_together(intake, files):
+    lines = LINES.merge(BARE).merge(PRODUCTS)
+    priced = lines.drop(columns="amount").rename(columns={"price": "unit_price"}).query("order_id <= 90")
+    summed = lines.drop(columns=["price", "quantity"]).query("order_id > 80")
+    for later in (ORDERS[80:], summed):
+        with pytest.raises(SegmentationError, match=r"the same (columns|kind)"):
+            intake.source(files({"spring": priced, "summer": later}), accept=True)

@@ -18,7 +18,7 @@ from segmentation.intake.joins.tables import Table
 from segmentation.shop.receipt import Match
 from segmentation.shop.vocabulary import squash
 
-_FEW = 0.02
+_FEW, _MOST = 0.02, 0.9
 
 
 def combine(parts: list[Part], paths: tuple[Path, ...], folder: PrivateFolder, sheet: str | None) -> TextTable:
@@ -47,6 +47,8 @@ def combine(parts: list[Part], paths: tuple[Path, ...], folder: PrivateFolder, s
     if joins or any(header.startswith(NESTING) for header in text.headers):
         joiner = Joiner(main, joins)
         text = joiner.text()
+        for join, outcome in joiner.outcomes.items():
+            _check_same_orders(join, outcome, main)
         matches = [_match(join, outcome) for join, outcome in joiner.outcomes.items()]
         doubts += [doubt for join, outcome in joiner.outcomes.items() for doubt in _about(join, outcome, main)]
         doubts += _paid_or_ordered(text, joins)
@@ -82,6 +84,18 @@ def _unrelated(main: Table, other: Table) -> SegmentationError:
         f"{other.shown} lacks the column {listed(lacking, most=4)} of {main.shown}, and has none of its customers, "
         "orders or products. Open together only exports of the same kind, or tables that share their ids."
     )
+
+
+def _check_same_orders(join: Join, outcome: Outcome, main: Table) -> None:
+    """Two whole order files that only overlap are two periods, and a join would drop one of them."""
+    both = (main, join.table)
+    is_whole = all(each.is_file and each.stands_alone and each.named("customer", "email") for each in both)
+    if is_whole and join.kind == "lines" and outcome.matched < _MOST * outcome.rows:
+        raise SegmentationError(
+            f"{main.shown} and {join.table.shown} both hold orders, with different columns, and "
+            f"{count(outcome.rows - outcome.matched, 'row')} of the second would be lost in a join. Export both with "
+            "the same columns, or open only one."
+        )
 
 
 def _match(join: Join, outcome: Outcome) -> Match:

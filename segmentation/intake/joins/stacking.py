@@ -63,6 +63,7 @@ def _continues(table: Table, new: Table) -> dict[str, str] | None:
                 renamed[header] = fitting[0]
     if table.stands_alone and len(new.headers) == len(table.headers) <= 2 * len(shared):
         renamed |= _only_candidates(table, new, shared | renamed)
+    renamed = {h: old for h, old in renamed.items() if not (_price_and_total(h, old) or _price_and_total(old, h))}
     if _has_essentials(table, new, shared):
         return renamed
     same = shared | renamed
@@ -102,6 +103,10 @@ def _has_essentials(table: Table, new: Table, same: dict[str, str]) -> bool:
 
 def _same_role(one: str, other: str) -> bool:
     return any(names(role, one) and names(role, other) for role in ROLES)
+
+
+def _price_and_total(one: str, other: str) -> bool:
+    return names("price", one) and names("amount", other) and not _same_role(one, other)
 
 
 def _alike(table: Table, old: str, new: Table, header: str) -> bool:

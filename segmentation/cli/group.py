@@ -7,6 +7,8 @@ import io
 import logging
 import signal
 import sys
+import threading
+from _thread import interrupt_main
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -71,18 +73,23 @@ class _Commands(click.Group):
 def _leaving_on_signals() -> Iterator[None]:
     """Leaving by an exception removes the temporary files, which a signal's default would not."""
     before = {number: handler for number in _ENDING if (handler := signal.getsignal(number)) != signal.SIG_IGN}
-    received = []
+    received, left = [], threading.Event()
 
     def leave(number: int, _: object) -> None:
         received.append(number)
-        if len(received) == 1:  # a closing terminal sends its signal twice
-            raise KeyboardInterrupt
+        if left.is_set() or isinstance(sys.exception(), KeyboardInterrupt):  # a closing terminal sends two
+            return
+        again = threading.Timer(2, interrupt_main, [number])  # a finalizer or a library may swallow the exception
+        again.daemon = True
+        again.start()
+        raise KeyboardInterrupt
 
     for number in before:
         signal.signal(number, leave)
     try:
         yield
     finally:
+        left.set()
         if received:
             sys.exit(128 + received[0])
         for number, handler in before.items():

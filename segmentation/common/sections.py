@@ -203,6 +203,8 @@ class Section:
     _: KW_ONLY
     lead: str = ""
     """A sentence or two more, under the headline."""
+    caveat: str = ""
+    """Follows the headline wherever that stands without the rest."""
     key_figures: Sequence[KeyFigure] = ()
     """Up to four."""
     exhibits: Sequence[Exhibit] = ()

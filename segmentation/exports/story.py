@@ -61,6 +61,10 @@ class Story:
     def title(self) -> str:
         return self.choices.title.strip() or TITLE
 
+    @property
+    def in_short(self) -> list[str]:
+        return [f"{chapter.section.headline} {chapter.section.caveat}".strip() for chapter in self.chapters]
+
     def stakes(self, action: Action) -> list[KeyFigure]:
         """An action's size and the money involved."""
         size = KeyFigure("customer" if action.customers == 1 else "customers", f"{action.customers:,}")

@@ -98,7 +98,8 @@ def test_the_report_and_the_deck_tell_the_same_story(shop, tmp_path):
     for slide in both.deck.slides:
         assert slide.notes_slide.notes_text_frame.text
         assert all(shape.is_placeholder for shape in slide.shapes) or slide.slide_layout.name == "Cover"
-    assert [paragraph.text for paragraph in both.deck.slides[1].placeholders[1].text_frame.paragraphs] == main
+    in_short = both.deck.slides[1].placeholders[1].text_frame.text
+    assert re.fullmatch(r"(?s)(.*) The total was [^.]* in the test\.(.*)", in_short).expand(r"\1\2").split("\n") == main
 
 
 def test_neither_holds_an_identity(tmp_path, read_csv):

@@ -33,6 +33,7 @@ def section(result: Segmentation) -> Section:
     return Section(
         wording.headline(total, outlook.model.horizon, currency),
         lead=wording.lead(tested),
+        caveat=f"The total was {wording.how_far_off(tested)}.",
         key_figures=[*_key_figures(total, tested, currency), *([best[0]] if best else [])],
         exhibits=[_bars(result, each), _table(result, each), *([_overdue(result)] if total.overdue else [])],
         notes=_notes(result, total),

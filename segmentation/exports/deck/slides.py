@@ -86,7 +86,7 @@ def _cover(deck: Any, story: Story) -> None:
 
 
 def _in_short(deck: Any, story: Story) -> None:
-    slide, findings = _Slide(deck, story, layouts.LIST), [chapter.section.headline for chapter in story.chapters]
+    slide, findings = _Slide(deck, story, layouts.LIST), story.in_short
     slide.write(layouts.TITLE, IN_SHORT)
     slide.write(layouts.CONTENTS[0], *findings, levels=[0] * len(findings))
     slide.finish("Each of these findings has a slide of its own, in this order.")

@@ -51,7 +51,7 @@ def _steps(story: Story) -> html.Div:
         html.Div(bands, className="bands"),
         html.P([ui.segment_name(each.label, each.colour) for each in story.bands], className="key"),
     ]
-    findings = html.Ol([html.Li(chapter.section.headline) for chapter in story.chapters])
+    findings = html.Ol(list(map(html.Li, story.in_short)))
     steps = [
         html.Section(cover, className="step cover"),
         *[html.Section([ui.finding(IN_SHORT), findings], className="step in-short")] * bool(story.chapters),

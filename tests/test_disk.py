@@ -24,11 +24,7 @@ from segmentation.exports import saving
 
 def stall(*_):
     database = Database()
-    try:
-        print(flush=True)
-        database.run("SELECT sum(hash(i)) FROM range(1000000000000) AS numbers(i)")
-    except KeyboardInterrupt:  # as a finalizer would
-        pass
+    print(flush=True)
     database.run("SELECT sum(hash(i)) FROM range(1000000000000) AS numbers(i)")
 
 saving.EXPORTS["segments"] = stall

@@ -7,8 +7,6 @@ import io
 import logging
 import signal
 import sys
-import threading
-from _thread import interrupt_main
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -16,6 +14,7 @@ from typing import Any
 
 import click
 
+from segmentation.common import progress
 from segmentation.errors import Question, SegmentationError, Unmapped, disk_trouble
 
 _ENDING = [number for number in signal.Signals if number.name in ("SIGTERM", "SIGHUP", "SIGBREAK")]
@@ -73,23 +72,21 @@ class _Commands(click.Group):
 def _leaving_on_signals() -> Iterator[None]:
     """Leaving by an exception removes the temporary files, which a signal's default would not."""
     before = {number: handler for number in _ENDING if (handler := signal.getsignal(number)) != signal.SIG_IGN}
-    received, left = [], threading.Event()
+    received, doing = [], progress.Progress()
 
     def leave(number: int, _: object) -> None:
         received.append(number)
-        if left.is_set() or isinstance(sys.exception(), KeyboardInterrupt):  # a closing terminal sends two
-            return
-        again = threading.Timer(2, interrupt_main, [number])  # a finalizer or a library may swallow the exception
-        again.daemon = True
-        again.start()
-        raise KeyboardInterrupt
+        if len(received) == 1:  # a closing terminal sends its signal twice
+            if doing.interrupt:  # or DuckDB waits for its other threads to finish the query
+                doing.interrupt()
+            raise KeyboardInterrupt
 
     for number in before:
         signal.signal(number, leave)
     try:
-        yield
+        with progress.reporting_to(doing):
+            yield
     finally:
-        left.set()
         if received:
             sys.exit(128 + received[0])
         for number, handler in before.items():

@@ -54,25 +54,32 @@ def _answers(roles: Roles, cells: Cells) -> list[str]:
     ]
 
 
-def consent_sql(roles: Roles, letters: str, latest: bool = False) -> str:
-    """'yes', 'no' or NULL, from one row's letters, or from each column's `latest` answer. A blank is no answer."""
+def consent_sql(roles: Roles, letters: str, stands: str | None = None) -> str:
+    """'yes', 'no' or NULL. A blank is no answer.
+
+    It is from one row's letters, or, given SQL for whether a row `stands`, from each column's latest answer.
+    """
     asked = len(roles.get("consent", ()))
     answers = [f"NULLIF({letters}[{i + 1}], '-')" for i in range(asked + len(roles.get("opt_out", ())))]
-    if latest:  # within one day, a refusal wins
-        answers = [f"arg_max({each}, {_DAY} * 2 + CAST({each} = 'n' AS BIGINT))" for each in answers]
+    if stands:  # within one day, the later export's answer wins, and then a refusal
+        answers = [f"arg_max({each}, {_DAY} * 4 + ({stands})::INT * 2 + ({each} = 'n')::INT)" for each in answers]
     agreed = f"'y' IN ({', '.join(answers[:asked])})" if asked else "TRUE"
     return f"CASE WHEN 'n' IN ({', '.join(answers)}) THEN 'no' WHEN {agreed} THEN 'yes' END"
 
 
-def latest_columns(roles: Roles, carried: dict[str, str]) -> str:
-    """SQL for a customer's latest filled value of each carried column. Row order never decides."""
+def latest_columns(roles: Roles, carried: dict[str, str], stands: str) -> str:
+    """SQL for a customer's latest filled value of each carried column. Row order never decides.
+
+    `stands` is false for a row that a later export has replaced. Only its answer to marketing may still count.
+    """
 
     def latest(title: str, cell: str) -> str:
         if title == "consent":
-            return consent_sql(roles, cell, latest=True)
+            return consent_sql(roles, cell, stands)
         # The parts of a postal address all come from the row that gives the street.
         lead = carried.get("street", cell) if title in _POSTAL else cell
         day = _DAY if lead == cell else f"({_DAY} + CASE WHEN {lead} NOTNULL THEN 1000000 ELSE 0 END)"
-        return f"arg_max({cell}, {day} * 4294967296 + CAST(hash(COALESCE({lead}, {cell})) >> 32 AS BIGINT))"
+        rank = f"{day} * 4294967296 + CAST(hash(COALESCE({lead}, {cell})) >> 32 AS BIGINT)"
+        return f"arg_max({cell}, CASE WHEN {stands} THEN {rank} END)"
 
     return ", ".join(f"{latest(title, cell)} AS {name(title)}" for title, cell in carried.items())

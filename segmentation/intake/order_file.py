@@ -18,7 +18,7 @@ from segmentation.intake.files.text_table import TextTable
 from segmentation.intake.filters import row_filters
 from segmentation.intake.orders import amounts, checks, counting, file_checks, overlaps, profit, respelling, statuses
 from segmentation.intake.orders.loading import load_lines
-from segmentation.intake.orders.notes import has_totals, order_notes, split_orders
+from segmentation.intake.orders.notes import has_totals, missing_consent, order_notes, split_orders
 from segmentation.intake.roles.figures import numeric_columns
 from segmentation.intake.roles.vendors import vendor_of
 from segmentation.intake.values.cells import ParsedCells
@@ -111,8 +111,9 @@ class History:
 
     def _latest_sql(self, wanted: str = "TRUE", person: str = "customer") -> str:
         # A cancelled or later order still holds the customer's latest address and answer.
-        return f"""SELECT customer AS customer_id, {contacts.latest_columns(self.choices.columns, self._own)}
-            FROM marked WHERE reason IS DISTINCT FROM {literal(counting.REPEATED)} AND {wanted} GROUP BY {person}"""
+        stands = f"reason IS DISTINCT FROM {literal(counting.REPEATED)}" if len(self.text.parts) > 1 else "TRUE"
+        return f"""SELECT customer AS customer_id, {contacts.latest_columns(self.choices.columns, self._own, stands)}
+            FROM marked WHERE ({stands} OR customer NOTNULL) AND {wanted} GROUP BY {person}"""
 
     def left_out(self, as_of: date | None, reason: str | None = None, lookback: int | None = None) -> pd.DataFrame:
         why = self._reason_sql(as_of or self.last_day, lookback)
@@ -193,6 +194,7 @@ def read_history(text: TextTable, choices: Choices) -> tuple[History, Checks]:
         *cells.notes,
         *order_notes(choices, order_ids, columns),
         *split_orders(database, choices, order_ids),
+        *missing_consent(text, roles),
     )
     history = History(
         text,

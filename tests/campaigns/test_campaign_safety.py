@@ -95,3 +95,15 @@ def test_a_refusal_that_a_filter_leaves_out_of_a_customer_table_still_bars_the_a
     table = pd.DataFrame(rows, columns=["customer", "frequency", "monetary", "email", "accepts_marketing"])
     save(segment(table, 2, exclude={"customer": "c20"}), tmp_path, ["klaviyo"])
     assert listed(tmp_path, read_csv) == {f"c{i}@example.com" for i in range(1, 20)}
+
+
+@pytest.mark.parametrize(("later_says", "is_listed"), [(None, False), ("", False), ("no", True)])
+def test_a_refusal_outlasts_a_later_export_that_does_not_answer(orders, later_says, is_listed, tmp_path, read_csv):
+    orders = orders.drop(columns="accepts_marketing").rename_axis("order_id").reset_index()
+    first, second = tmp_path / "first.csv", tmp_path / "second.csv"
+    orders[orders["date"] < "2025-03-20"].assign(unsubscribed="yes").to_csv(first, index=False)
+    later = orders[orders["date"] > "2025-03-10"]
+    (later if later_says is None else later.assign(unsubscribed=later_says)).to_csv(second, index=False)
+    save(result := segment([first, second], 2), tmp_path, ["klaviyo"])
+    assert ("c15@example.com" in listed(tmp_path, read_csv)) == is_listed
+    assert ("is missing from “second.csv”" in " ".join(result.data.source.notes)) == (later_says is None)

@@ -3,6 +3,7 @@
 import random
 from datetime import date, timedelta
 
+import pandas as pd
 import pytest
 
 import segmentation
@@ -285,3 +286,10 @@ def test_a_placeholder_amount_on_many_rows_is_one_question(shop):
     table = [HEAD, *ROWS, *([900 + i, *ROWS[i][1:3], "9999999"] for i in range(12))]
     assert len(shop.asks(table).doubts) == 1
     assert shop.read(table, accept=True) == RIGHT
+
+
+def test_two_runs_of_days_in_one_month_are_not_taken_for_turned_dates():
+    days = [*range(1, 29, 2), *range(2, 29, 2)]
+    rows = [(i, f"C{i % 9}", f"2025-03-{day:02}", 10 + i) for i, day in enumerate(days)]
+    orders = pd.DataFrame(rows, columns=["order_id", "customer_id", "order_date", "amount"])
+    assert len(segmentation.segment(orders, 2).customers) == 9

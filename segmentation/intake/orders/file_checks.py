@@ -136,7 +136,9 @@ def _turned(days: list[date]) -> dict[date, date]:
             with suppress(ValueError):
                 reading.append(date(*turn(reading[0])))
         run = _longest_run(readings)
-        if len(run) >= 0.9 * len(days) and len(run) - as_written >= max(3, 0.05 * len(days)):
+        # Any two runs of days fall into line once one of them is scattered over the years, which mends nothing.
+        scattered = max(run.values()) - min(run.values()) > 1.5 * (max(days) - min(days))
+        if len(run) >= 0.9 * len(days) and len(run) - as_written >= max(3, 0.05 * len(days)) and not scattered:
             return {days[place]: day for place, day in sorted(run.items()) if day != days[place]}
     return {}
 

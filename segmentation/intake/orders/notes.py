@@ -5,12 +5,14 @@ from collections.abc import Iterator
 from segmentation.common.database import Database
 from segmentation.common.formatting import count, listed, quoted
 from segmentation.intake import identity
+from segmentation.intake.files.text_table import TextTable
 from segmentation.intake.filters import row_filters
 from segmentation.intake.orders import amounts
 from segmentation.intake.orders.profit import profit_notes
 from segmentation.intake.roles import headings
-from segmentation.shop.choices import Choices, has_money
+from segmentation.shop.choices import Choices, Roles, has_money
 from segmentation.shop.rfm import OrderIds
+from segmentation.shop.vocabulary import squash
 
 _CLUES = {"email": "e-mail address", "phone": "phone number", "person": "first and last name"}
 _DISCOUNTS = {"amount": "an amount of money", "rate": "a rate, where 0.2 is 20%", "percent": "a percentage"}
@@ -46,6 +48,15 @@ def split_orders(database: Database, choices: Choices, order_ids: OrderIds) -> I
             yield (
                 f"Your filter keeps only some lines of {count(orders, 'order')}. The file gives a total for the "
                 "whole order, so all of it counts."
+            )
+
+
+def missing_consent(text: TextTable, roles: Roles) -> Iterator[str]:
+    for header in (*roles.get("consent", ()), *roles.get("opt_out", ())):
+        if files := [quoted(part.name) for part in text.parts if squash(header) not in map(squash, part.headers)]:
+            yield (
+                f"{quoted(header)} is missing from {listed(files)}, so anyone who refused marketing there is not "
+                "known to have. Export it with that column before you send a list."
             )
 
 

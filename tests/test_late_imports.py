@@ -9,7 +9,7 @@ import pytest
 
 @pytest.mark.parametrize(
     ("module", "late"),
-    [("cli", {"pandas", "numpy", "duckdb", "dash"}), ("ui.views.export", {"sklearn", "pptx", "xlsxwriter", "sqlglot"})],
+    [("cli", {"pandas", "numpy", "duckdb", "dash"}), ("ui.frame.export", {"sklearn", "pptx", "xlsxwriter", "sqlglot"})],
 )
 def test_heavy_libraries_load_late(module, late):
     code = f"import sys, segmentation.{module}; print(*sys.modules)"

@@ -5,7 +5,7 @@ from datetime import timedelta
 
 from segmentation.common import formatting
 from segmentation.common.database import literal
-from segmentation.common.formatting import count, money
+from segmentation.common.formatting import count
 from segmentation.errors import Doubt
 from segmentation.intake.announcing import roles_sentence
 from segmentation.intake.customer_table import CustomerTable
@@ -61,7 +61,7 @@ def preview_of(text: TextTable, choices: Choices, source: History | CustomerTabl
     if not source:
         return preview
     rows, spend = source.database.row("SELECT count(*), sum(net) FROM marked WHERE reason IS NULL")
-    spent = (has_money(choices.columns) or "monetary" in choices.columns) and _money(spend, choices)
+    spent = (has_money(choices.columns) or "monetary" in choices.columns) and choices.money(spend)
     preview = replace(preview, used=f"{count(rows, 'row')} used{f', with {spent}' if spent else ''}")
     who_spent = f" who spent {spent}" if spent else ""
     if not isinstance(source, History):
@@ -103,7 +103,7 @@ def _worked(history: History) -> Worked | None:
         WHERE customer_id = {literal(customer)}"""
     )
     figures = {"Orders": f"{orders:,}", "Last order": formatting.day(history.last_day - timedelta(recency))}
-    figures |= {"Spend": _money(spend, choices)} if has_money(choices.columns) else {}
+    figures |= {"Spend": choices.money(spend)} if has_money(choices.columns) else {}
     shown = tuple((*cells[line], _counts_as(why, net, amount, choices)) for line, why, net, amount in own)
     return Worked(customer, headers, shown, rows - len(own), figures)
 
@@ -117,8 +117,4 @@ def _counts_as(reason: str | None, net: float | None, amount: float | None, choi
         return "A purchase"
     if net is None or (not net and amount and choices.amount_is == "order"):
         return "Part of the same order"
-    return _money(net, choices)
-
-
-def _money(amount: float | None, choices: Choices) -> str:
-    return money(float(amount or 0), choices.currency, cents=True)
+    return choices.money(net)

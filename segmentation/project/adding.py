@@ -5,8 +5,6 @@ from contextlib import suppress
 from dataclasses import replace
 
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from segmentation.analyses.moves import past_segments
 from segmentation.common import progress
@@ -97,8 +95,7 @@ def doubts(old: Customers, new: Customers) -> Iterator[str]:
 
 
 def _known(ids: pd.Series, among: Customers) -> int:
-    found = pc.is_in(pa.array(ids), pa.array(among.table["customer_id"]))
-    return int(pc.sum(found, min_count=0).as_py())
+    return int((positions(ids, among.table["customer_id"]) >= 0).sum())
 
 
 def undone(project: Project) -> Project:

@@ -3,8 +3,9 @@
 import re
 from dataclasses import dataclass, field, replace
 from datetime import date
-from typing import Any, Literal
+from typing import Any, Literal, SupportsFloat
 
+from segmentation.common import formatting
 from segmentation.errors import SegmentationError, Settings
 from segmentation.shop.conditions import Condition
 
@@ -178,6 +179,14 @@ class Choices:
     def with_found(self, roles: Roles) -> "Choices":
         """These choices, with every role that was found from them."""
         return replace(self, columns=roles, without=tuple(role for role in WELCOME if self.columns.get(role) == ()))
+
+    def money(self, amount: SupportsFloat | None) -> str:
+        """To the cent, in the file's currency."""
+        return formatting.money(float(amount or 0), self.currency, cents=True)
+
+    def effect(self, rows: int, amount: SupportsFloat | None) -> str:
+        """What an answer bears on: the rows, and their money where the file has any."""
+        return formatting.count(rows, "row") + (f", {self.money(amount)}" if has_money(self.columns) else "")
 
     def with_role(self, header: str, role: str, found: Roles, *, beside: bool = False) -> "Choices":
         """These choices, with a column taken out of the roles that were `found` for it, and put in `role` if any.

@@ -1,4 +1,4 @@
-"""The frame around the views."""
+"""The app: puts the frame and the views together, behind the guard."""
 
 import os
 import secrets

@@ -6,7 +6,7 @@ import numpy as np
 
 from segmentation import clustering
 from segmentation.analyses.diagnostics.lloyd import Step, lloyd_steps, random_start
-from segmentation.analyses.overview.scatter import Ruler
+from segmentation.analyses.ruler import Ruler
 from segmentation.clustering.coreset import spread_rows
 from segmentation.common import charts
 from segmentation.common.charts import ACCENT, INK

@@ -13,12 +13,10 @@ from segmentation.common.formatting import quoted
 from segmentation.common.threads import side_by_side
 from segmentation.errors import SegmentationError
 from segmentation.forecast.formulas import beside_sql, habits_sql
-from segmentation.intake.files.opening import Data, read
-from segmentation.intake.identity import customer_sql
-from segmentation.intake.values.cells import ParsedCells
+from segmentation.intake.files.opening import Data
+from segmentation.intake.own_lists import read_list
 from segmentation.segments.fitting import Segmentation
 from segmentation.segments.naming import NOT_SEGMENTED
-from segmentation.shop.choices import Choices
 from segmentation.shop.features import MONETARY, RECENCY
 from segmentation.shop.ids import positions
 from segmentation.shop.orders import Orders
@@ -50,23 +48,12 @@ def from_list(previous: Data, result: Segmentation) -> Earlier:
         raise SegmentationError(
             "These customers have no ids, so they cannot be found in another list. Give a column the role “customer”."
         )
-    text = read(previous)
-    name, headers = text.parts[0].name, {header.lower(): header for header in text.headers}
-    if missing := [quoted(column) for column in ("customer_id", "segment") if column not in headers]:
-        raise SegmentationError(f"{quoted(name)} has no column {formatting.listed(missing, 'or')}. {_USE_OURS}")
-    choices = Choices(columns={"customer": (headers["customer_id"],)})
-    cells = ParsedCells(text, choices, [headers[c] for c in ("customer_id", "segment", MONETARY) if c in headers], [])
-    spend = cells.number(headers[MONETARY], "DOUBLE") if MONETARY in headers else "NULL"
-    table = cells.database.frame(
-        f"""SELECT {customer_sql(choices, cells)} AS id, CAST({spend} AS DOUBLE) AS spend,
-        COALESCE({cells.text(headers["segment"])}, {literal(NOT_SEGMENTED)}) AS segment FROM cells WHERE id NOTNULL"""
-    )
-    ids, found = pd.Index(table["id"]), list(table["segment"].unique())
-    if not ids.is_unique:
-        raise SegmentationError(f"{quoted(name)} lists {quoted(ids[ids.duplicated()][0])} more than once. {_USE_OURS}")
+    name, table = read_list(previous, "segment", (MONETARY,), _USE_OURS)
+    ids, segments = pd.Index(table["id"]), table["segment"].fillna(NOT_SEGMENTED)
+    found, spend = list(segments.unique()), np.asarray(table.get(MONETARY, np.full(len(ids), np.nan)), float)
     if len(found) > MOST_NAMES:
         raise SegmentationError(f"{quoted(name)} has {len(found):,} different segments. {_USE_OURS}")
-    earlier = Earlier(ids, pd.Categorical(table["segment"], found).codes, found, table["spend"].to_numpy(), file=name)
+    earlier = Earlier(ids, pd.Categorical(segments, found).codes, found, spend, file=name)
     renamed = _renamed(earlier, result)
     found = [renamed.get(then, then) for then in found]
     names = [*result.model.names, *sorted(set(found) - {*result.model.names, NOT_SEGMENTED}), NOT_SEGMENTED]

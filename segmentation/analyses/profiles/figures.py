@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from segmentation.analyses.overview.scatter import Ruler
+from segmentation.analyses.ruler import Ruler
 from segmentation.common import charts
 from segmentation.common.charts import Figure, axis
 from segmentation.segments.fitting import Segmentation

@@ -207,8 +207,8 @@ def _overlaps(record: Record, people: pd.DataFrame, others: Sequence[Record], un
     for other in others:
         if other != record and other.sent <= until and other.last_day >= record.sent:
             theirs = other.people()
-            reached = pc.is_in(pa.array(people["customer_id"]), pa.array(theirs["customer_id"][~theirs["held"]]))
-            if size := pc.sum(reached).as_py():
+            reached = positions(people["customer_id"], theirs["customer_id"][~theirs["held"]]) >= 0
+            if size := int(reached.sum()):
                 yield (
                     f"{quoted(other.name)} overlapped: it went to {size:,} of these customers on "
                     f"{formatting.day(other.sent)}. This result is what was added on top of it."

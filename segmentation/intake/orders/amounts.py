@@ -3,7 +3,7 @@
 import re
 
 from segmentation.common.database import literal, literals
-from segmentation.common.formatting import count, money, quoted
+from segmentation.common.formatting import count, quoted
 from segmentation.errors import Answer, Doubt, Question
 from segmentation.intake.cell_sql import Cells, Queries, sum_sql
 from segmentation.intake.orders.statuses import any_kind_sql, refund_sql, status_word_sql
@@ -124,7 +124,7 @@ def what_discount_is(database: Queries, choices: Choices, cells: Cells, percent_
                 Answer(
                     f"The discount is {said}",
                     {"discount_is": kind},
-                    f"{money(float(total or 0), choices.currency, cents=True)} off {count(rows, 'row')}",
+                    f"{choices.money(total)} off {count(rows, 'row')}",
                     proposed=kind == likely,
                 )
                 for kind, said, total in (("percent", "a percentage", as_percent), ("amount", "money", as_amount))
@@ -165,7 +165,7 @@ def what_amount_is(database: Queries, choices: Choices, weighed: bool = False) -
     [(order, amount, rows)] = database.rows(
         f"SELECT order_id, low, n FROM {long_orders} WHERE low = high ORDER BY order_id, low, n LIMIT 1"
     )
-    effect = f"{count(int(repeats), 'row')} with {money(float(repeated), choices.currency, cents=True)}"
+    effect = f"{count(int(repeats), 'row')} with {choices.money(repeated)}"
     # With one or two prices in a shop, equal lines are no surprise.
     repeated_total = says_total or (amounts >= _ENOUGH_TO_TELL and not price_list)
     raise Question(

@@ -60,10 +60,10 @@ def mostly_negative(days: list[Day], choices: Choices) -> Iterator[Doubt]:
                 Answer(
                     "Sales are negative here",
                     {"sales_are": "negative"},
-                    f"{count(negative, 'row')} are purchases, and the spend is {_money(-net, choices)}",
+                    f"{count(negative, 'row')} are purchases, and the spend is {choices.money(-net)}",
                     proposed=negative > 0.8 * paid,
                 ),
-                Answer("They are refunds", {"sales_are": "positive"}, f"the spend is {_money(net, choices)}"),
+                Answer("They are refunds", {"sales_are": "positive"}, f"the spend is {choices.money(net)}"),
             ),
         )
 
@@ -81,7 +81,7 @@ def stray_days(database: Queries, days: list[Day], choices: Choices) -> Iterator
         [(order,)] = database.rows(
             f"SELECT MIN({_order_sql(choices)}) FROM marked WHERE reason IS NULL AND day = CAST('{last}' AS DATE)"
         )
-        effect = _effect(late_rows, sum(each.net for each in late), choices)
+        effect = choices.effect(late_rows, sum(each.net for each in late))
         yield Doubt(
             f"late-date-{last}",
             f"{_named(order)} is dated {formatting.day(last)}, while all but {count(late_rows, 'row')} end on "
@@ -130,7 +130,7 @@ def stray_amounts(database: Queries, days: list[Day], choices: Choices) -> Itera
 def _large_amount(
     database: Queries, amount: Decimal, rows: int, net: float, usual: float, moved: float, choices: Choices
 ) -> Doubt:
-    written, effect = f"{amount.normalize():f}", _effect(rows, rows * net, choices)
+    written, effect = f"{amount.normalize():f}", choices.effect(rows, rows * net)
     [(day, order)] = database.rows(
         f"""SELECT day, {_order_sql(choices)} FROM marked WHERE reason IS NULL AND amount = {written}
         ORDER BY 1, 2 LIMIT 1"""
@@ -138,9 +138,9 @@ def _large_amount(
     others = f", like {count(rows - 1, 'other row')}" if rows > 1 else ""
     return Doubt(
         f"large-amount-{day}-{abs(net):.0f}",
-        f"{_named(order)}, of {formatting.day(day)}, is for {_money(net, choices)}{others}: "
+        f"{_named(order)}, of {formatting.day(day)}, is for {choices.money(net)}{others}: "
         f"{percent(rows * abs(net) / moved)} of all the money, where the largest usual amount is "
-        f"{_money(usual, choices)}. Is that a mistake?",
+        f"{choices.money(usual)}. Is that a mistake?",
         (
             Answer("Leave it out", {"skip_amount": (written,)}, f"{effect} left out", abs(net) > _ABSURD * usual),
             Answer("The amount is right", effect=f"{effect} kept"),
@@ -168,7 +168,7 @@ def outsized_customers(database: Queries, days: list[Day], choices: Choices, sam
         if not (found := [each for each in owing or dwarfing if 2 * each[5] <= abs(each[2]) or among != "TRUE"]):
             return
     for customer, own_rows, spend, *_ in found:
-        effect = _effect(own_rows, float(spend), choices)
+        effect = choices.effect(own_rows, float(spend))
         share = (
             f"{percent(abs(float(spend)) / moved)} of the money" if by_money else f"{percent(own_rows / rows)} of all"
         )
@@ -189,11 +189,3 @@ def _order_sql(choices: Choices) -> str:
 
 def _named(order: str | None) -> str:
     return f"Order {quoted(order)}" if order else "A row"
-
-
-def _money(amount: float, choices: Choices) -> str:
-    return formatting.money(amount, choices.currency, cents=True)
-
-
-def _effect(rows: int, amount: float, choices: Choices) -> str:
-    return count(rows, "row") + (f", {_money(amount, choices)}" if has_money(choices.columns) else "")

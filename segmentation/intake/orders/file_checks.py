@@ -47,9 +47,7 @@ def mostly_zero(text: TextTable, database: Database, days: list[Day], choices: C
     }
     best = max(sizes, key=sizes.__getitem__, default=None)
     if best and sizes[best] > _size(text.sample[header]):
-        effect = (
-            f"{count(rows, 'row')}, {formatting.money(sum(each.net for each in days), choices.currency, cents=True)}"
-        )
+        effect = choices.effect(rows, sum(each.net for each in days))
         yield Doubt(
             "mostly-zero",
             f"{quoted(header)} is zero or blank on {percent(empty / rows)} of the rows, and {quoted(best)} holds more "
@@ -84,7 +82,7 @@ def other_units(database: Database, choices: Choices, sample: str) -> Iterator[D
         GROUP BY file HAVING count(*) >= 10 ORDER BY 1"""
     )
     if usual and usual[-1][0] > _OTHER_UNIT * usual[0][0]:
-        low, high = (formatting.money(usual[end][0], choices.currency, cents=True) for end in (0, -1))
+        low, high = (choices.money(usual[end][0]) for end in (0, -1))
         yield Doubt(
             "other-units",
             f"A typical amount is {low} in one file and {high} in another. If one is in cents or in another currency, "

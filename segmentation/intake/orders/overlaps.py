@@ -149,7 +149,7 @@ def _described(database: Database, names: list[str], same: str, tied: Counter, c
                 Answer(
                     f"Use {quoted(name)}",
                     {"prefer_file": name},
-                    f"they come to {_money(amount, choices)}",
+                    f"they come to {choices.money(amount)}",
                     name == best,
                 )
                 for name, amount in ((best, won), (loser, lost))
@@ -178,9 +178,5 @@ def _changed(database: Database, choices: Choices) -> Iterator[Doubt]:
         )
 
 
-def _money(amount: float, choices: Choices) -> str:
-    return formatting.money(float(amount), choices.currency, cents=True)
-
-
 def _effect(rows: int, amount: float, choices: Choices) -> str:
-    return count(rows, "row") + (f", {_money(amount, choices)}" if amount else "")
+    return count(rows, "row") + (f", {choices.money(amount)}" if amount else "")

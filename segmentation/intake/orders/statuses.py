@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from segmentation.common.formatting import count, listed, money, quoted
+from segmentation.common.formatting import count, listed, quoted
 from segmentation.common.quoting import literal, literals, lowered
 from segmentation.errors import Answer, Doubt
 from segmentation.intake.cell_sql import Cells, Queries
@@ -173,8 +173,7 @@ class _Kind:
 
 def _doubt(header: str, kinds: list[_Kind], choices: Choices) -> Doubt:
     values, rows, net = tuple(k.written for k in kinds), sum(k.rows for k in kinds), sum(k.net for k in kinds)
-    shown, effect = listed([quoted(value) for value in values], "or"), count(rows, "row")
-    effect += f", {money(net, choices.currency, cents=True)}" if has_money(choices.columns) else ""
+    shown, effect = listed([quoted(value) for value in values], "or"), choices.effect(rows, net)
     may_be_refunds = net > 0 and (kinds[0].likely != "count" or _is_type(header, choices))
     return Doubt(
         f"status:{status_word(values[0])}",

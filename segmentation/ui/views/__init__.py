@@ -1,1 +1,1 @@
-"""One file a tab. Each has `TAB`, `TITLE`, `layout()` and `register(page)`."""
+"""One file or folder a tab. Each has `TAB`, `TITLE`, `layout()` and `register(page)`."""

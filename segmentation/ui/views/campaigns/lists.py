@@ -216,7 +216,8 @@ def _downloads(project: Project, campaign: Campaign, key: str) -> html.Div:
 
 def _not_kept(workspace: Workspace) -> html.Div:
     if workspace.shops:
-        step, button = "Keep it to store the record, with its data", ui.button("Keep this shop", "keep")
+        step = "Keeping it stores the record and the customers' data on this computer"
+        button = ui.button("Keep this shop", "keep")
     else:
         step, button = "A project file holds the record", ui.download("Save project file", "project")
     return ui.caution(html.P(f"This shop is not kept, so a new record is lost when the app stops. {step}."), button)

@@ -81,8 +81,9 @@ def _unrelated(main: Table, other: Table) -> SegmentationError:
     own = stacking.columns_of(other.first)
     lacking = [quoted(header) for header in main.headers if squash(header) not in own]
     return SegmentationError(
-        f"{other.shown} lacks the column {listed(lacking, most=4)} of {main.shown}, and has none of its customers, "
-        "orders or products. Open together only exports of the same kind, or tables that share their ids."
+        f"{other.shown} lacks the column {listed(lacking, most=4)} of {main.shown}, and does not list its "
+        "customers, orders or products, once each. Open together only exports of the same kind, or tables that share "
+        "their ids."
     )
 
 

@@ -144,7 +144,7 @@ def test_a_refusal_stands_where_a_customer_file_disagrees_with_itself(intake, fi
 
 def test_tables_that_share_nothing_are_refused(intake, files):
     weather = pd.DataFrame({"town": ["Leeds", "York", "Hull"], "rain": [1.5, 2.5, 0.25]})
-    with pytest.raises(SegmentationError, match="has none of its customers, orders or products"):
+    with pytest.raises(SegmentationError, match="does not list its customers, orders or products"):
         intake.source(files({"orders": ORDERS, "weather": weather}))
 
 

@@ -17,8 +17,9 @@ from segmentation.cli import main
 from segmentation.common.database import name
 from segmentation.common.resources import SAMPLE_ORDERS, SAMPLE_RFM
 from segmentation.errors import SegmentationError
+from segmentation.warehouse import DIALECTS
 from segmentation.warehouse.dialects import table_parts
-from segmentation.warehouse.sql import DIALECTS, model_sql
+from segmentation.warehouse.sql import model_sql
 from tests.warehouse import shops
 
 

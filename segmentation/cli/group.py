@@ -52,7 +52,9 @@ class _Commands(click.Group):
         # Importing makes many objects that all stay, and collecting among them, then and at exit, is wasted time.
         gc.set_threshold(50_000)
         atexit.register(gc.freeze)
-        logging.getLogger("segmentation.reading").disabled = True  # the report has the same lines
+        reading = logging.getLogger("segmentation.reading")
+        reading.disabled = True  # the report has the same lines
+        ctx.call_on_close(lambda: setattr(reading, "disabled", False))
         try:
             with _leaving_on_signals():
                 return super().invoke(ctx)

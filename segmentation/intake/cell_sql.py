@@ -33,6 +33,11 @@ def joined_sql(values: list[str]) -> str:
     return f"NULLIF(TRIM({parts}), '')"
 
 
+def case_sql(values: dict[str, str]) -> str:
+    """The value of the first condition that holds, or NULL."""
+    return f"CASE {' '.join(f'WHEN {condition} THEN {value}' for condition, value in values.items())} END"
+
+
 def agreed_sql(column: str) -> str:
     """A group's one value, or NULL where its rows differ."""
     return f"CASE WHEN MIN({column}) = MAX({column}) THEN MIN({column}) END AS {column}"

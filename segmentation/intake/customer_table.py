@@ -12,7 +12,7 @@ from segmentation.common.formatting import count, quoted
 from segmentation.errors import Doubt, SegmentationError, Unmapped
 from segmentation.intake import contacts
 from segmentation.intake.accounting import left_out_rows, receipt_of
-from segmentation.intake.cell_sql import Queries, sum_sql
+from segmentation.intake.cell_sql import Queries, case_sql, sum_sql
 from segmentation.intake.currencies import Totals, settle_currency
 from segmentation.intake.files.text_table import TextTable
 from segmentation.intake.filters import row_filters
@@ -164,7 +164,7 @@ def read_table(text: TextTable, choices: Choices) -> CustomerTable:
     database.run(
         f"""CREATE TABLE marked AS SELECT cells.rowid AS line, {customer} AS customer, {values},
             CASE WHEN labelled_total OR {foreign} THEN NULL ELSE {money} END AS net,
-            CASE {" ".join(f"WHEN {condition} THEN {reason}" for condition, reason in reasons.items())} END AS reason
+            {case_sql(reasons)} AS reason
         FROM cells {cells.joins}; DROP TABLE cells"""
     )
     _mark_total(database)

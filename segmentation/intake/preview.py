@@ -110,9 +110,8 @@ def _worked(history: History) -> Worked | None:
 
 def _counts_as(reason: str | None, net: float | None, amount: float | None, choices: Choices) -> str:
     if reason:
-        return (
-            "Left out" if reason.startswith(("Status", "Left out")) else f"Left out: {reason.lower()}"
-        )  # the status stands beside it
+        # A status or a filtered value stands beside it.
+        return "Left out" if reason.startswith(("Status", "Left out")) else f"Left out: {reason.lower()}"
     if not has_money(choices.columns):
         return "A purchase"
     if net is None or (not net and amount and choices.amount_is == "order"):

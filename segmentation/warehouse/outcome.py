@@ -1,6 +1,6 @@
 """What a job in the warehouse hands back, prints and saves."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +10,7 @@ from segmentation.analyses.overview import wording
 from segmentation.common import formatting
 from segmentation.common.formatting import count, quoted
 from segmentation.exports import console, saving
-from segmentation.exports.summary import records
+from segmentation.exports.summary import figures, records
 from segmentation.segments.fitting import Segmentation
 from segmentation.segments.model import Model
 from segmentation.segments.totals import Totals
@@ -40,18 +40,7 @@ def outcome_of(
     data, swept = sample.data, sample.swept
     assert swept
     summary = {
-        "k": totals.k,
-        "as_of": data.as_of and data.as_of.isoformat(),
-        "lookback": data.lookback,
-        "currency": totals.currency,
-        "features": totals.model.features,
-        "scaling": totals.model.scaling,
-        "headline": wording.headline(totals),
-        "frozen": False,
-        "cautions": wording.left_out_cautions(totals, data),
-        "segments": records(totals.segments),
-        "not_segmented": totals.not_segmented,
-        "receipt": asdict(data.receipt),
+        **figures(totals, data, wording.left_out_cautions(totals, data), frozen=False),
         "suggested_k": swept.suggestion.k,
         "sweep": records(sample.sweep),
         "customers": totals.everyone.customers + totals.not_segmented,

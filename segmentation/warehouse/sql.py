@@ -16,8 +16,6 @@ from segmentation.warehouse import DIALECTS, steps
 from segmentation.warehouse.cells import CastCells, Kind
 from segmentation.warehouse.dialects import Steps, table_sql, translate, with_steps
 
-__all__ = ["DIALECTS", "model_sql"]
-
 _HEADING = """\
 -- One row a customer, with the segment whose centre is nearest. The centres and names are frozen.
 -- Dates must be stored as dates or timestamps, and amounts as numbers.

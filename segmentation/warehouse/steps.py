@@ -7,7 +7,7 @@ from datetime import date
 from segmentation.common.database import literal
 from segmentation.forecast.formulas import beside_sql, habits_sql
 from segmentation.forecast.model import ForecastModel
-from segmentation.intake.cell_sql import sum_sql
+from segmentation.intake.cell_sql import case_sql, sum_sql
 from segmentation.intake.filters import row_filters
 from segmentation.intake.identity import customer_sql
 from segmentation.intake.order_file import order_features
@@ -87,11 +87,10 @@ def table_steps(cells: CastCells, choices: Choices, headers: dict[str, tuple[str
     if "currency" in roles:
         columns["currency"] = f"UPPER({cells.text(roles['currency'][0])})"
     reasons = counting.unwanted(set(columns), choices)
-    cases = " ".join(f"WHEN {condition} THEN {reason}" for condition, reason in reasons.items())
     return {
         "cells": cells.select(),
         "lines": _select(columns, "cells"),
-        "marked": f"SELECT *, CASE {cases} END AS reason FROM lines",
+        "marked": f"SELECT *, {case_sql(reasons)} AS reason FROM lines",
     }
 
 

@@ -56,13 +56,16 @@ def money_columns(choices: Choices, cells: Cells) -> dict[str, str]:
     return {"amount": f"CASE WHEN {own_row} THEN -{refund} ELSE {amount} END", "refund": refund}
 
 
+def _undiscounted_sql(choices: Choices, cells: Cells) -> str:
+    factors = [role for role in ("quantity", "price") if role in choices.columns]
+    return " * ".join(f"({role_sql(choices, cells, role, 'DOUBLE')})" for role in factors)
+
+
 def _priced_sql(choices: Choices, cells: Cells) -> str:
     roles = choices.columns
     if not roles.keys() & {"quantity", "discount"}:
         return role_sql(choices, cells, "price")
-    full = " * ".join(
-        f"({role_sql(choices, cells, role, 'DOUBLE')})" for role in ("quantity", "price") if role in roles
-    )
+    full = _undiscounted_sql(choices, cells)
     if "discount" in roles:
         discount = f"COALESCE(ABS({role_sql(choices, cells, 'discount', 'DOUBLE')}), 0)"
         units = "quantity" in roles and headings.fits("of_one_unit", roles["discount"][0])
@@ -96,11 +99,9 @@ def takes_discount(roles: Roles) -> bool:
 
 def what_discount_is(database: Queries, choices: Choices, cells: Cells, percent_signs: bool) -> str:
     """An amount, a rate such as 0.2, or a percentage such as 20."""
-    roles, header = choices.columns, choices.columns["discount"][0]
+    header = choices.columns["discount"][0]
     off = f"({role_sql(choices, cells, 'discount', 'DOUBLE')})"
-    full = " * ".join(
-        f"({role_sql(choices, cells, role, 'DOUBLE')})" for role in ("quantity", "price") if role in roles
-    )
+    full = _undiscounted_sql(choices, cells)
     [(rows, largest, whole, above, as_amount, as_percent, lowest)] = database.rows(
         f"""SELECT COUNT(*), MAX(given), COUNT(CASE WHEN given = ROUND(given) THEN 1 END),
             COUNT(CASE WHEN given > undiscounted + 0.01 THEN 1 END), SUM(given), SUM(given * undiscounted / 100),

@@ -10,7 +10,7 @@ from functools import partial
 
 from segmentation.common.database import literal, literals
 from segmentation.intake import identity
-from segmentation.intake.cell_sql import Cells, agreed_sql, joined_sql
+from segmentation.intake.cell_sql import Cells, agreed_sql, case_sql, joined_sql
 from segmentation.intake.filters import row_filters
 from segmentation.intake.filters.digests import digest
 from segmentation.intake.orders import amounts
@@ -103,9 +103,8 @@ def marked_sql(columns: list[str], choices: Choices) -> str:
         reasons["mistaken = 1"] = literal(WRONG_AMOUNT)
     if choices.skip_customer:
         reasons[f"MD5(LOWER(customer)) IN ({literals(map(digest, choices.skip_customer))})"] = literal(NOT_A_CUSTOMER)
-    cases = " ".join(f"WHEN {condition} THEN {reason}" for condition, reason in reasons.items())
     profit = [f"{sql} AS profit"] if (sql := profit_sql(has, choices, f"({net})")) else []
-    return f"SELECT {', '.join([*columns, *profit])}, {net} AS net, CASE {cases} END AS reason FROM filled"
+    return f"SELECT {', '.join([*columns, *profit])}, {net} AS net, {case_sql(reasons)} AS reason FROM filled"
 
 
 def unwanted(has: set[str], choices: Choices) -> dict[str, str]:

@@ -93,22 +93,25 @@ def order_history() -> pd.DataFrame:
 def with_lines(orders: pd.DataFrame) -> pd.DataFrame:
     """Each order as one to three products that share its amount. A refund returns something of the last order."""
     rng, rows, last = np.random.default_rng(11), [], {}
+    named = {item.Index: item for item in PRODUCTS.itertuples()}
+    to_casual, to_keen = PRODUCTS[["casual", "keen"]].to_numpy().T
     for order in orders.to_dict("records"):
         keen, before = min(order.pop("keen") / 2, 1), last.get(order["customer_id"])
         code = "" if before or rng.random() < 0.7 else "WELCOME"
         if order["amount"] < 0:
             basket = before[:1]
         else:
-            appeal = (1 - keen) * PRODUCTS["casual"] + keen * PRODUCTS["keen"]
+            appeal = (1 - keen) * to_casual + keen * to_keen
             size = rng.choice([1, 2, 3], p=[0.7, 0.25, 0.05])
-            basket = list(rng.choice(PRODUCTS.index, size, replace=False, p=appeal / appeal.sum()))
+            basket = list(rng.choice(list(named), size, replace=False, p=appeal / appeal.sum()))
             follows = LEADS_TO.get((before or basket)[0])
             if follows and follows not in basket and rng.random() < 0.45:
                 basket.append(follows)
         last[order["customer_id"]] = basket
-        items = PRODUCTS.loc[basket]
-        amounts = np.diff((order["amount"] * items["price"].cumsum() / items["price"].sum()).round(2), prepend=0)
-        for item, amount in zip(items.itertuples(), amounts, strict=True):
+        items = [named[name] for name in basket]
+        prices = np.array([item.price for item in items])
+        amounts = np.diff((order["amount"] * prices.cumsum() / prices.sum()).round(2), prepend=0)
+        for item, amount in zip(items, amounts, strict=True):
             cost = amount * item.cost_share / (1 - DISCOUNT if code else 1)
             line = {"product": item.Index, "category": item.category, "discount_code": code}
             rows.append(order | line | {"amount": amount, "cost": cost})

@@ -31,21 +31,3 @@ def rfm_sample():
 def read_csv():
     """Reads one of our CSV files with every cell as text."""
     return lambda path: pd.read_csv(path, dtype=str, keep_default_na=False, encoding="utf-8-sig")
-
-
-@pytest.hookimpl(optionalhook=True)
-def pytest_setup_options():
-    import os
-    import shutil
-
-    from selenium.webdriver import ChromeOptions
-
-    # With no driver on PATH, Selenium fetches one by itself.
-    if driver := shutil.which("chromedriver"):
-        os.environ |= {"SE_CHROMEDRIVER": driver, "SE_OFFLINE": "true"}
-    os.environ["SE_AVOID_STATS"] = "true"
-    options = ChromeOptions()
-    flags = ["headless=new", "use-angle=swiftshader", "enable-unsafe-swiftshader", "disable-background-networking"]
-    for flag in flags + (["no-sandbox"] if hasattr(os, "geteuid") and os.geteuid() == 0 else []):
-        options.add_argument(f"--{flag}")
-    return options

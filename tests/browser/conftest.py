@@ -1,12 +1,18 @@
 """`page` is the dashboard in Chromium, used as an analyst would use it."""
 
 import json
+import logging
+import os
+import shutil
 import time
-from pathlib import Path
+from threading import Thread
 
 import pytest
+from dash.testing.browser import Browser
+from selenium.webdriver import ChromeOptions
 from selenium.webdriver.common.by import By
 from selenium.webdriver.common.keys import Keys
+from werkzeug.serving import make_server
 
 from segmentation.common.resources import SAMPLE_RFM
 from segmentation.ui.shell import create_app
@@ -20,15 +26,28 @@ AT_REST = """
 
 
 class Page:
-    def __init__(self, duo):
-        self.duo, self.driver = duo, duo.driver
+    port = 0
+
+    def __init__(self, driver, downloads):
+        self.driver, self.downloads, self.server, self.address = driver, downloads, None, "http://127.0.0.1"
+        driver.execute_cdp_cmd("Browser.setDownloadBehavior", {"behavior": "allow", "downloadPath": str(downloads)})
         self.resize(1440, 900)
 
     def start(self, *files):
         """Serve the dashboard on these files, or on the order sample."""
-        self.app = create_app([str(file) for file in files], token="for-tests")
-        self.duo.start_server(self.app)
+        app = create_app([str(file) for file in files], token="for-tests")
+        # The port stays the same from test to test, so that the browser keeps its compiled scripts.
+        self.server = make_server("127.0.0.1", Page.port, app.server, threaded=True)
+        Page.port, self.address = self.server.port, f"http://127.0.0.1:{self.server.port}"
+        Thread(target=self.server.serve_forever, args=[0.02], daemon=True).start()
+        self.driver.get(self.address)
         return self.settle()
+
+    def stop(self):
+        self.driver.get("about:blank")
+        if self.server:
+            self.server.shutdown()
+            self.server.server_close()
 
     def resize(self, width, height):
         size = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}
@@ -114,18 +133,46 @@ class Page:
 
     def download(self, button):
         """Press a button, given as an element or by its words, and return the file that arrives."""
-        folder = Path(self.duo.download_path)
+        folder = self.downloads
         before = set(folder.iterdir())
         self.click(self.shown(button) if isinstance(button, str) else button)
         arrived = lambda: [f for f in set(folder.iterdir()) - before if f.suffix != ".crdownload" and f.name[0] != "."]  # noqa: E731
         return self.until(lambda: arrived() and arrived()[0].stat().st_size and arrived()[0])
 
 
+@pytest.fixture(scope="session")
+def chromium():
+    """One for all tests, as starting it takes longer than most of them."""
+    if driver := shutil.which("chromedriver"):  # with none on PATH, Selenium fetches one by itself
+        os.environ |= {"SE_CHROMEDRIVER": driver, "SE_OFFLINE": "true"}
+    os.environ["SE_AVOID_STATS"] = "true"
+    logging.getLogger("werkzeug").setLevel(logging.WARNING)
+    options = ChromeOptions()
+    for flag in ("headless=new", "use-angle=swiftshader", "enable-unsafe-swiftshader", "disable-background-networking"):
+        options.add_argument(f"--{flag}")
+    with Browser("chrome", options=[options], percy_run=False) as browser:
+        browser.driver.set_script_timeout(120)
+        yield browser
+
+
 @pytest.fixture
-def blank_page(dash_duo):
-    """Not yet started, for a test that opens on its own file."""
-    yield Page(dash_duo)
-    assert dash_duo.get_logs() == []
+def blank_page(chromium, tmp_path_factory):
+    """A new tab with no cookies. It is not yet started, for a test that opens on its own file."""
+    driver = chromium.driver
+    first = driver.current_window_handle
+    driver.switch_to.new_window("tab")
+    driver.execute_cdp_cmd("Network.clearBrowserCookies", {})
+    page = Page(driver, tmp_path_factory.mktemp("downloads"))
+    yield page
+    errors = chromium.get_logs()
+    driver.execute_cdp_cmd("Storage.clearDataForOrigin", {"origin": page.address, "storageTypes": "local_storage"})
+    for tab in set(driver.window_handles) - {first}:
+        driver.switch_to.window(tab)
+        driver.close()
+    driver.switch_to.window(first)
+    page.stop()
+    chromium.get_logs()  # of requests that the closing cut off
+    assert errors == []
 
 
 @pytest.fixture

@@ -10,7 +10,7 @@ from segmentation.project.storage.shops import Shops
 
 def test_from_an_export_to_a_verdict_across_a_restart(blank_page, tmp_path, read_csv):
     def enter():
-        page.driver.get(f"{page.duo.server_url}/?key={Shops().key()}")
+        page.driver.get(f"{page.address}/?key={Shops().key()}")
         return page.settle()
 
     page = blank_page
@@ -38,8 +38,7 @@ def test_from_an_export_to_a_verdict_across_a_restart(blank_page, tmp_path, read
     assert ("record is lost when the app stops" in page.text("#campaign-lists"), Shops().all()) == (True, [])
     assert "not kept" not in page.click(page.find("#campaign-lists [data-change=keep]")).text("#campaign-lists")
 
-    page.driver.get("about:blank")
-    page.duo.server.stop()
+    page.stop()
     page.start()
     won = before.drop_duplicates("email", keep="last").set_index("email", drop=False).loc[mailed[::4]]
     won = won.assign(order_id=range(90_000, 90_125), order_date="2025-12-05", amount=60, cost=30, status="paid")

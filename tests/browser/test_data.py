@@ -68,7 +68,7 @@ def test_a_dropped_file_survives_a_reload_while_another_tab_holds_another(page, 
     page.settle().press("4")
     first = page.driver.current_window_handle
     page.driver.switch_to.new_window("tab")
-    page.driver.get(page.duo.server_url)
+    page.driver.get(page.address)
     page.settle().upload(file("other.csv", "id,monetary", [("x", 1), ("y", 2), ("z", 30)]))
     assert page.text("#file-name") == "other.csv"
 

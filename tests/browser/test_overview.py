@@ -18,7 +18,7 @@ def test_opens_on_the_sample_already_segmented_and_asks_no_other_host(blank_page
     assert "Sample" in page.text("#badges")
     assert page.text("#headline").startswith("VIPs are")
     assert sum(len(trace["x"]) for trace in page.figure("#scatter")[:3]) == 5000
-    assert all(url.startswith(page.duo.server_url) for url in page.js(REQUESTS))
+    assert all(url.startswith(page.address) for url in page.js(REQUESTS))
 
 
 def test_upload_to_downloads_that_match_the_screen(page, shop, read_csv):

@@ -1,5 +1,3 @@
-from pathlib import Path
-
 import pandas as pd
 from selenium.webdriver.common.keys import Keys
 
@@ -11,7 +9,7 @@ def test_a_shop_is_kept_added_to_passed_on_and_deleted(page, tmp_path):
     orders = pd.read_csv(SAMPLE_ORDERS, dtype=str)
     orders[orders["order_date"] < "2025-12"].to_csv(tmp_path / "to november.csv", index=False)
     orders[orders["order_date"] >= "2025-11-15"].to_csv(tmp_path / "december.csv", index=False)
-    link = f"{page.duo.server_url}/?key={Shops().key()}"
+    link = f"{page.address}/?key={Shops().key()}"
     page.resize(1280, 720)
     page.driver.get(link)
     page.settle().upload(tmp_path / "to november.csv").press("Keep this shop").type(page.control("name:0"), "Stars")
@@ -27,7 +25,7 @@ def test_a_shop_is_kept_added_to_passed_on_and_deleted(page, tmp_path):
     assert page.settle().text("[role=tab][aria-selected=true]") == "Overview"
 
     page.driver.delete_all_cookies()
-    page.driver.get(page.duo.server_url)
+    page.driver.get(page.address)
     assert "november" not in page.settle().press("Shops").text("body")
     page.driver.get(link)
     assert page.settle().press("Shops").press("Open").names[0] == "Stars"
@@ -43,7 +41,7 @@ def test_a_shop_is_kept_added_to_passed_on_and_deleted(page, tmp_path):
 
 
 def test_downloads_run_side_by_side_and_an_outage_is_said_until_it_ends(page):
-    folder = Path(page.duo.download_path)
+    folder = page.downloads
     page.driver.execute_cdp_cmd("Browser.setDownloadBehavior", {"behavior": "allow", "downloadPath": str(folder)})
     page.js("const f = fetch; window.fetch = (...a) => new Promise(go => setTimeout(go, 900)).then(() => f(...a))")
     page.shown("Save model").click()

@@ -89,9 +89,11 @@ spelling = _options(
     click.option("--encoding", metavar="NAME", help="The encoding of a text file, such as cp1251."),
     _answer("date_order", "Whether dates have the day, the month or the year first."),
     _answer("decimal", "The decimal mark."),
-    _answer("overlap", "How to count rows that stand in two files."),
+    _answer("overlap", "How to count rows that stand in two files, or twice in one."),
     click.option("--prefer-file", metavar="NAME", help="The file that wins where two disagree. Default: the later."),
     _answer("leading_zeros", "Whether 27 in one file is the 00027 of another."),
+    _answer("swapped_dates", "Whether to turn back dates in which a spreadsheet swapped day, month or year."),
+    _answer("file_in_cents", "Whether to divide by 100 the one of several files that is in cents."),
 )
 comparing = _options(
     click.option("--previous", metavar="CUSTOMERS_CSV", help="Write moves.csv: who moved since this earlier list."),

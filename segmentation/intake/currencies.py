@@ -34,7 +34,7 @@ def settle_currency(totals: Totals, choices: Choices, signs_only: bool = False) 
                 f"No amount is in {chosen}. The file has {listed(found)}: pick one as the currency."
             )
     elif len(found) > 1:
-        usual = found[0] if totals[found[0]][0] >= 0.8 * sum(rows for rows, _ in totals.values()) else None
+        usual = found[0] if totals[found[0]][0] > totals[found[1]][0] else None
         doubts.append(
             Doubt(
                 "currency",
@@ -48,22 +48,27 @@ def settle_currency(totals: Totals, choices: Choices, signs_only: bool = False) 
         sizes = sorted(abs(totals[each][1]) / totals[each][0] for each in (main, None))
         alike = len(found) == 1 and sizes[1] <= _ALIKE * sizes[0]
         if not (signs_only and len(found) == 1 and (alike or totals[main][0] + totals[None][0] < 20)):
-            doubts.append(_unnamed(totals, found, main, alike and totals[None][0] <= totals[main][0] / 4))
+            larger = {totals[None][0]: "only", totals[main][0]: "skip"}
+            likely = "same" if alike else larger[max(larger)] if len(larger) > 1 else None
+            doubts.append(_unnamed(totals, found, main, likely))
     if doubts:
         raise Question(*doubts)
     return chosen or (found[0] if found else None)
 
 
-def _unnamed(totals: Totals, found: list[str], main: str, likely_same: bool) -> Doubt:
+def _unnamed(totals: Totals, found: list[str], main: str, likely: str | None) -> Doubt:
+    """Amounts of a like size are likely the same money. Otherwise the side with more rows is the one to keep."""
     unnamed, kept = _effect(totals, None), main if len(found) == 1 else "the currency that is kept"
     return Doubt(
         "no_currency",
         f"Some amounts are in {listed(found)}, and {count(totals[None][0], 'row')} name no currency. "
         "They can be added together only if that is the same one.",
         (
-            Answer(f"They are in {kept} too", {"no_currency": "same"}, f"{unnamed} added", proposed=likely_same),
-            Answer("Leave out the rows that name none", {"no_currency": "skip"}, f"{unnamed} left out"),
-            Answer("Keep only the rows that name none", {"no_currency": "only"}, f"{unnamed} kept"),
+            Answer(f"They are in {kept} too", {"no_currency": "same"}, f"{unnamed} added", likely == "same"),
+            Answer(
+                "Leave out the rows that name none", {"no_currency": "skip"}, f"{unnamed} left out", likely == "skip"
+            ),
+            Answer("Keep only the rows that name none", {"no_currency": "only"}, f"{unnamed} kept", likely == "only"),
         ),
     )
 

@@ -12,7 +12,8 @@ Checks = Iterable[Iterable[Doubt]]
 
 _CHANGE_NO_ROW = {"confirm", "count_status"}
 _FOLLOWS_FROM = {
-    "date_order": ("late-date", "dates-out-of-order"),
+    "date_order": ("late-date", "early-date", "dates-out-of-order"),
+    "other-units": ("large-",),
     "decimal": ("large-",),
     "currency": ("large-",),
     "sales_are": ("large-",),

@@ -16,12 +16,24 @@ from segmentation.intake.currencies import Totals, currency_totals, settle_curre
 from segmentation.intake.doubts import Checks
 from segmentation.intake.files.text_table import TextTable
 from segmentation.intake.filters import row_filters
-from segmentation.intake.orders import amounts, checks, counting, file_checks, overlaps, profit, respelling, statuses
+from segmentation.intake.orders import (
+    amounts,
+    checks,
+    counting,
+    file_checks,
+    mending,
+    overlaps,
+    pasting,
+    profit,
+    respelling,
+    statuses,
+)
 from segmentation.intake.orders.loading import load_lines
 from segmentation.intake.orders.notes import has_totals, missing_consent, order_notes, split_orders
 from segmentation.intake.roles.figures import numeric_columns
 from segmentation.intake.roles.vendors import vendor_of
 from segmentation.intake.values.cells import ParsedCells
+from segmentation.intake.values.mends import NO_MENDS, Mends
 from segmentation.shop import filters
 from segmentation.shop.choices import Choices, Roles, has_money
 from segmentation.shop.customers import Customers
@@ -145,7 +157,7 @@ def reason_sql(as_of: date) -> str:
     return f"COALESCE(reason, CASE WHEN day > {literal(as_of)} THEN {literal(LATER)} END)"
 
 
-def read_history(text: TextTable, choices: Choices) -> tuple[History, Checks]:
+def read_history(text: TextTable, choices: Choices, mends: Mends = NO_MENDS) -> tuple[History, Checks]:
     """Parse and clean an order file whose roles are known."""
     roles = choices.columns
     headers = [header for role, group in roles.items() if role != "date" for header in group]
@@ -153,13 +165,14 @@ def read_history(text: TextTable, choices: Choices) -> tuple[History, Checks]:
     numeric = (
         [header for header in numeric_columns(text, roles) if header in text.per_customer] if text.per_customer else []
     )
-    cells = ParsedCells(text, choices, [*headers, *numeric, *row_filters.headers(choices.where)], dated)
+    cells = ParsedCells(text, choices, [*headers, *numeric, *row_filters.headers(choices.where)], dated, mends)
     database = cells.database
     kinds = statuses.judge_statuses(database, cells, choices, partial(vendor_of, text), "NOT labelled_total")
     choices = replace(choices, skip_status=kinds.skipped, zero_is=choices.zero_is or _what_zero_is(cells))
     if amounts.takes_discount(roles) and not choices.discount_is:
         signs = text.mostly(roles["discount"][0], lambda value: "%" in value, share=0)
         choices = choices.answered("discount_is", amounts.what_discount_is(database, choices, cells, signs))
+        cells.choices = cells.choices.answered("discount_is", choices.discount_is)
 
     carried = contacts.contact_columns(roles, identity.BuyersCells(cells, roles))
     carried |= {
@@ -175,6 +188,11 @@ def read_history(text: TextTable, choices: Choices) -> tuple[History, Checks]:
 
     progress.step("Checking the orders", 0.55)
     every = 1 + database.row("SELECT count(*) FROM lines")[0] // _SAMPLED
+    sample, names = f"hash(line) % {every} = 0" if every > 1 else "TRUE", overlaps.file_names(text)
+    allowed, harm = mending.find_harm(database, names, choices, sample)
+    if mends == NO_MENDS != allowed:  # read again, so that the filters see the mended values too
+        return read_history(text, choices, allowed)
+    columns = pasting.mark_copies(text, database, columns) if choices.overlap == "once" else columns
     respelling.respell_people(database, columns, roles)
     early = [respelling.stripped_zeros(database, columns, choices)] if "file" in columns else []
     early += [_shared_addresses(database, roles, every)] if "email" in columns and not choices.shared_email else []
@@ -192,6 +210,7 @@ def read_history(text: TextTable, choices: Choices) -> tuple[History, Checks]:
     notes = (
         *overlap.notes,
         *cells.notes,
+        *mending.mend_notes(mends, names),
         *order_notes(choices, order_ids, columns),
         *split_orders(database, choices, order_ids),
         *missing_consent(text, roles),
@@ -210,16 +229,15 @@ def read_history(text: TextTable, choices: Choices) -> tuple[History, Checks]:
         overlap,
         numbers,
     )
-    sample = f"hash(line) % {every} = 0" if every > 1 else "TRUE"
     return history, [
+        harm,
         filter(None, early),
         overlap.doubts,
         statuses.unknown_statuses(database, kinds, choices),
         checks.mostly_negative(days, choices),
         file_checks.empty_amount(text, choices),
-        file_checks.other_units(database, choices, sample) if "file" in columns else (),
+        pasting.pasted_twice(text, database, columns, days, choices) if order_ids != "unique" else (),
         file_checks.mostly_zero(text, database, days, choices),
-        file_checks.turned_dates(database, choices, sample),
         checks.stray_days(database, days, choices),
         checks.stray_amounts(database, days, choices),
         checks.outsized_customers(database, days, choices, sample),

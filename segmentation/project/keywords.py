@@ -51,6 +51,8 @@ class Reading(TypedDict, total=False):
     overlap: Literal["once", "both"] | None
     prefer_file: str | None
     leading_zeros: Literal["restore", "keep"] | None
+    swapped_dates: Literal["restore", "keep"] | None
+    file_in_cents: Literal["divide", "keep"] | None
 
 
 def spelled_out(function: Callable[P, T]) -> Callable[P, T]:

@@ -84,6 +84,8 @@ ANSWERS = {
     "no_currency": {"same": "Count with the others", "skip": "Leave out", "only": "Keep only those"},
     "shared_email": {"one": "One customer", "several": "A customer each"},
     "leading_zeros": {"restore": "The same id", "keep": "Different ids"},
+    "swapped_dates": {"restore": "Turn them back", "keep": "Leave them as they are"},
+    "file_in_cents": {"divide": "Divide it by 100", "keep": "Add it as it is"},
     "overlap": {"once": "Count once", "both": "Count both"},
     "sales_are": {"positive": "Positive amounts", "negative": "Negative amounts"},
     "zero_is": {"guest": "Any guest", "customer": "One customer"},
@@ -119,11 +121,15 @@ class Choices:
     cost_is: Literal["line", "unit", "order"] | None = None
     """What the cost or the profit on a row is of."""
     overlap: Literal["once", "both"] | None = None
-    """How to count a row that stands in two files."""
+    """How to count a row that stands in two files, or was pasted into one twice."""
     prefer_file: str | None = None
     """The file that wins where two have the same order. By default it is the later export."""
     leading_zeros: Literal["restore", "keep"] | None = None
     """Whether 27 in one file is the 00027 of another."""
+    swapped_dates: Literal["restore", "keep"] | None = None
+    """What to do where the order of the orders shows that a spreadsheet swapped day, month or year."""
+    file_in_cents: Literal["divide", "keep"] | None = None
+    """What to do with a file whose amounts are whole numbers, and far larger than the other files'."""
     discount_is: Literal["amount", "rate", "percent"] | None = None
     no_currency: Literal["same", "skip", "only"] | None = None
     """What to do with the rows that name no currency, where others do."""

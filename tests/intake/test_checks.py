@@ -159,20 +159,57 @@ def test_a_stray_row_is_named(shop, row, named, answer):
     assert shop.read([HEAD, *ROWS, row], **answer) == RIGHT
 
 
-def test_an_answer_that_nobody_can_propose_is_not_settled_by_accept(shop):
-    table = [HEAD, *ROWS, [777, "K3", "2024-03-01", "5000.00"]]
-    assert shop.spend(table, confirm=shop.asks(table, accept=True).option) == round(SPEND + 5000, 2)
+def test_a_large_amount_is_kept_by_accept_only_if_it_is_written_like_any_other(shop):
+    slip, wholesale = ([HEAD, *ROWS, [777, "K3", "2024-03-01", amount]] for amount in ("5000.00", "2480.35"))
+    assert shop.read(slip, accept=True) == RIGHT
+    assert shop.spend(slip, confirm=shop.asks(slip).option) == round(SPEND + 5000, 2)
+    assert shop.spend(wholesale, accept=True) == round(SPEND + 2480.35, 2)
+
+
+def test_a_tie_between_currencies_is_not_settled_by_accept(shop):
+    rows = [[*row, ["SEK", "NOK"][row[0] % 2]] for row in ROWS]
+    assert shop.asks([[*HEAD, "currency"], *rows], accept=True).option == "currency"
+    assert shop.asks([[*HEAD, "currency"], *rows[1:]]).doubts[0].proposal.settings == {"currency": "NOK"}
+
+
+def test_a_stray_year_at_one_end_does_not_hide_one_at_the_other(shop):
+    table = [HEAD, *ROWS, [777, "K3", "2004-03-01", "30.00"], [778, "K4", "2025-11-20", "30.00"]]
+    assert [doubt.key for doubt in shop.asks(table).doubts] == ["late-date-2025-11-20", "early-date-2004-03-01"]
+    assert shop.read(table, accept=True) == RIGHT
+
+
+@pytest.mark.parametrize("first", [0, 1], ids=["with ids", "without"])
+@pytest.mark.parametrize("paste", [lambda r: r + r, lambda r: r[:100] + r[70:], lambda r: sorted(r + r)])
+def test_rows_pasted_in_twice(shop, paste, first):
+    head = [*HEAD[:3], "quantity", "unit_price"][first:]
+    lines = [[*order[:3], 1, f"{paid:.2f}"][first:] for order in ORDERS for paid in (order[3] - 5, 5)]
+    assert shop.asks([head, *paste(lines)]).option == "pasted-twice"
+    assert shop.read([head, *paste(lines)], accept=True) == RIGHT
+
+
+def test_an_item_bought_twice_is_no_paste(shop):
+    rows = [row[1:] for n, row in enumerate(ROWS) for _ in range(1 + (n % 5 > 0))]
+    for table in (rows, random.Random(1).sample(rows, len(rows))):
+        assert shop.spend([HEAD[1:], *table]) == round(sum(float(row[2]) for row in rows), 2)
+
+
+def test_a_rare_unknown_status_is_a_sale_only_while_it_is_recent(shop):
+    table = with_kinds("Status", "Teljesítve", "Törölve")
+    assert shop.read(table, accept=True) == RIGHT
+    on_its_way = [[*HEAD, "Status"], *([*row, "Futárnál" if row[0] > 574 else "Teljesítve"] for row in ROWS)]
+    assert shop.read(on_its_way, accept=True) == RIGHT
 
 
 def test_the_till_is_no_customer(shop):
     table = [HEAD, *ROWS, *([n, "KASSE", *ROWS[n % 80][2:]] for n in range(160))]
     assert "“KASSE” has 160 rows" in str(shop.asks(table))
-    assert shop.read(table, skip_customer="kasse") == RIGHT
+    assert shop.read(table, skip_customer="kasse") == shop.read(table, accept=True) == RIGHT
 
 
 def test_dates_that_a_spreadsheet_turned(shop):
     turned = [[n, who, date(d.year, d.day, d.month) if d.day <= 12 else d, paid] for n, who, d, paid in ROWS]
-    assert "swapped day, month or year" in str(shop.asks([HEAD, *turned], accept=True))
+    assert "swapped day, month or year" in str(shop.asks([HEAD, *turned]))
+    assert shop.read([HEAD, *turned], accept=True) == shop.read([HEAD, *ROWS], swapped_dates="restore") == RIGHT
 
 
 def test_the_order_of_the_rows_proposes_the_order_of_day_and_month(shop):
@@ -180,11 +217,18 @@ def test_the_order_of_the_rows_proposes_the_order_of_day_and_month(shop):
     assert shop.asks(table).doubts[0].proposal.settings == {"date_order": "dmy"}
 
 
+@pytest.mark.parametrize(("spelling", "shipped", "order"), [("%d.%m.%Y", "", "dmy"), ("%m/%d/%Y", "11/29/2024", "mdy")])
+def test_so_do_the_dots_and_another_column(shop, spelling, shipped, order):
+    rows = [[n, who, f"{day:{spelling}}", paid, shipped] for n, who, day, paid in ORDERS if day.day <= 12]
+    table = [[*HEAD, "ship_date"], *sorted(rows, key=lambda row: row[1])]
+    assert shop.asks(table).doubts[0].proposal.settings == {"date_order": order}
+
+
 def test_amounts_with_and_without_a_currency(shop):
     table = [[*HEAD, "Währung"], *([*row, "CHF"] for row in ROWS)]
     table += [[n, who, day, f"{float(paid) * 170:.0f}", ""] for n, (_, who, day, paid) in enumerate(ROWS[:30])]
-    assert "30 rows name no currency" in str(shop.asks(table, accept=True))
-    assert shop.read(table, no_currency="skip") == RIGHT
+    assert "30 rows name no currency" in str(shop.asks(table))
+    assert shop.read(table, no_currency="skip") == shop.read(table, accept=True) == RIGHT
 
 
 def test_an_amount_that_is_mostly_zero_beside_more_money(shop):
@@ -279,7 +323,9 @@ def test_an_empty_amount_column_is_not_a_shop_without_money(shop):
 
 def test_one_file_in_cents_beside_another(shop):
     cents = [[*row[:3], row[3].replace(".", "")] for row in ROWS[40:]]
-    assert "cents" in str(shop.asks([HEAD, *ROWS[:40]], [HEAD, *cents], accept=True))
+    assert "cents" in str(shop.asks([HEAD, *ROWS[:40]], [HEAD, *cents]))
+    assert shop.read([HEAD, *cents], [HEAD, *ROWS[:40]], accept=True) == RIGHT
+    assert shop.read([HEAD, *ROWS[40:]], [HEAD, *ROWS[:40]], file_in_cents="divide") == RIGHT
 
 
 def test_a_placeholder_amount_on_many_rows_is_one_question(shop):

@@ -103,7 +103,7 @@ def test_fuzzed_dates_and_headers(cells):
     names = layout.find_separator("\n".join(cells))[1].names
     assert len(set(names)) == len(names)
     try:
-        order = dates.learn_order("Date", dict.fromkeys(cells, 1), None)
+        order = dates.learn_order("Date", dict.fromkeys(cells, 1), None, {})
     except SegmentationError:
         order = None
     assert order in (None, *dates.ORDERS)

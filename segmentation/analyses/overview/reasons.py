@@ -12,6 +12,7 @@ _BECAUSE = {
     counting.NO_CURRENCY: "no currency is named",
     counting.FUTURE: "the date is in the future",
     counting.REPEATED: "another file has the same orders",
+    counting.PASTED: "they were pasted in twice",
     counting.WRONG_DATE: "the date was taken for a mistake",
     counting.WRONG_AMOUNT: "the amount was taken for a mistake",
     counting.NOT_A_CUSTOMER: "the id is not one customer's",

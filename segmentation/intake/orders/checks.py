@@ -19,9 +19,9 @@ from segmentation.shop.choices import Choices, has_money
 _FEWEST_ROWS, _FEWEST_CUSTOMERS = 20, 20
 """Among fewer, anything may be the largest by far."""
 _LARGEST_LOOKED_AT = 8
-_LONG_SILENCE = 90
+_LONG_SILENCE, _NEARLY_A_YEAR, _MOST_STRAYS = 90, 270, 5
 _ABSURD = 100
-"""Times the largest usual amount. Below that, one wholesale order is as likely as a slip."""
+"""Times the largest usual amount. No order is that large."""
 
 
 @dataclass(frozen=True)
@@ -69,36 +69,49 @@ def mostly_negative(days: list[Day], choices: Choices) -> Iterator[Doubt]:
 
 
 def stray_days(database: Queries, days: list[Day], choices: Choices) -> Iterator[Doubt]:
-    """Recency counts up to the last order, so one mistyped year makes every customer look gone."""
+    """One mistyped year makes every customer look gone if it is late, and the shop look old if it is early."""
+    # A shop's first orders may well be months apart, so only a gap of about a year tells at that end.
+    early = _beyond_a_gap(days[::-1], _MOST_STRAYS, _NEARLY_A_YEAR)
+    if late := _beyond_a_gap(days, early, _LONG_SILENCE):
+        yield _stray_day(database, days[-late:], days[-late - 1].day, choices)
+    if early:
+        yield _stray_day(database, days[early - 1 :: -1], days[early].day, choices)
+
+
+def _beyond_a_gap(days: list[Day], passed_over: int, shortest: int) -> int:
+    """How many of the last days lie far from the rest. The first gaps, which may be strays' too, are `passed_over`."""
     rows = sum(each.rows for each in days)
-    gaps = [(later.day - earlier.day).days for earlier, later in pairwise(days)]
-    for start in range(max(10, len(days) - 5), len(days)):
-        late, gap, usual = days[start:], gaps[start - 1], max(gaps[: start - 1])
-        late_rows = sum(each.rows for each in late)
-        if rows < _FEWEST_ROWS or gap <= max(_LONG_SILENCE, 3 * usual) or late_rows > max(10, 0.02 * rows):
-            continue
-        last, before = late[-1].day, days[start - 1].day
-        [(order,)] = database.rows(
-            f"SELECT MIN({_order_sql(choices)}) FROM marked WHERE reason IS NULL AND day = CAST('{last}' AS DATE)"
-        )
-        effect = choices.effect(late_rows, sum(each.net for each in late))
-        yield Doubt(
-            f"late-date-{last}",
-            f"{_named(order)} is dated {formatting.day(last)}, while all but {count(late_rows, 'row')} end on "
-            f"{formatting.day(before)}. Is that date a mistake?",
-            (
-                Answer(
-                    f"Leave out what is dated after {formatting.day(before)}",
-                    {"skip_day": tuple(str(each.day) for each in late)},
-                    f"{effect} left out",
-                    proposed=True,
-                ),
-                Answer(
-                    "The date is right", effect=f"every recency grows by up to {count((last - before).days, 'day')}"
-                ),
+    gaps = [abs((later.day - earlier.day).days) for earlier, later in pairwise(days)]
+    for start in range(max(10, len(days) - _MOST_STRAYS), len(days) * (rows >= _FEWEST_ROWS)):
+        is_far = gaps[start - 1] > max(shortest, 3 * max(gaps[passed_over : start - 1]))
+        if is_far and sum(each.rows for each in days[start:]) <= max(10, 0.02 * rows):
+            return len(days) - start
+    return 0
+
+
+def _stray_day(database: Queries, strays: list[Day], edge: date, choices: Choices) -> Doubt:
+    """`strays` end with the farthest, and `edge` is the usual day nearest to them."""
+    farthest, rows = strays[-1].day, sum(each.rows for each in strays)
+    [(order,)] = database.rows(
+        f"SELECT MIN({_order_sql(choices)}) FROM marked WHERE reason IS NULL AND day = CAST('{farthest}' AS DATE)"
+    )
+    when, ends, side, grows = (
+        ("late", "end", "after", "every recency") if farthest > edge else ("early", "start", "before", "the history")
+    )
+    return Doubt(
+        f"{when}-date-{farthest}",
+        f"{_named(order)} is dated {formatting.day(farthest)}, while all but {count(rows, 'row')} {ends} on "
+        f"{formatting.day(edge)}. Is that date a mistake?",
+        (
+            Answer(
+                f"Leave out what is dated {side} {formatting.day(edge)}",
+                {"skip_day": tuple(str(each.day) for each in strays)},
+                f"{choices.effect(rows, sum(each.net for each in strays))} left out",
+                proposed=True,
             ),
-        )
-        return
+            Answer("The date is right", effect=f"{grows} grows by up to {count(abs((farthest - edge).days), 'day')}"),
+        ),
+    )
 
 
 def stray_amounts(database: Queries, days: list[Day], choices: Choices) -> Iterator[Doubt]:
@@ -136,14 +149,16 @@ def _large_amount(
         ORDER BY 1, 2 LIMIT 1"""
     )
     others = f", like {count(rows - 1, 'other row')}" if rows > 1 else ""
+    # A slip loses its decimal mark, or is a code or a row of nines. A wholesale order has cents like any other.
+    is_real = 0 < net < _ABSURD / 3 * usual and amount % 1 != 0 and len(set(written) - {"."}) > 1
     return Doubt(
         f"large-amount-{day}-{abs(net):.0f}",
         f"{_named(order)}, of {formatting.day(day)}, is for {choices.money(net)}{others}: "
         f"{percent(rows * abs(net) / moved)} of all the money, where the largest usual amount is "
         f"{choices.money(usual)}. Is that a mistake?",
         (
-            Answer("Leave it out", {"skip_amount": (written,)}, f"{effect} left out", abs(net) > _ABSURD * usual),
-            Answer("The amount is right", effect=f"{effect} kept"),
+            Answer("Leave it out", {"skip_amount": (written,)}, f"{effect} left out", proposed=not is_real),
+            Answer("The amount is right", effect=f"{effect} kept", proposed=is_real),
         ),
     )
 
@@ -172,13 +187,15 @@ def outsized_customers(database: Queries, days: list[Day], choices: Choices, sam
         share = (
             f"{percent(abs(float(spend)) / moved)} of the money" if by_money else f"{percent(own_rows / rows)} of all"
         )
+        # A wholesale buyer has large rows. The till has very many ordinary ones.
+        is_real = spend >= 0 and own_rows < 0.3 * rows
         yield Doubt(
             f"large-customer-{digest(customer)[-6:]}",
             f"The customer {quoted(customer)} has {effect}: {share}. It may stand for all walk-in buyers, or for "
             "the shop itself. Is it one real customer?",
             (
-                Answer("It is one customer", effect=f"{effect} kept", proposed=spend >= 0),
-                Answer("Leave it out", {"skip_customer": (customer,)}, f"{effect} left out"),
+                Answer("It is one customer", effect=f"{effect} kept", proposed=is_real),
+                Answer("Leave it out", {"skip_customer": (customer,)}, f"{effect} left out", proposed=not is_real),
             ),
         )
 

@@ -20,6 +20,7 @@ from segmentation.shop import vocabulary as words
 from segmentation.shop.choices import Choices
 
 REPEATED = "Also in a later file"
+PASTED = "Pasted in twice"
 NO_CUSTOMER = "No customer"
 OTHER_CURRENCY = "In another currency: "
 NO_CURRENCY = "No currency"
@@ -83,12 +84,18 @@ def marked_sql(columns: list[str], choices: Choices) -> str:
     net = "amount - CASE WHEN amount >= 0 THEN COALESCE(refund, 0) ELSE 0 END" if "refund" in has else "amount"
     if choices.amount_is == "order" and "order_id" in has:
         same = [c for c in ("file", "order_id", "payment", "customer", "day", "status", "amount") if c in has]
-        first = [*row_filters.kept_first(choices.where), *["refund DESC"] * ("refund" in has)]
+        first = [
+            *["pasted NULLS FIRST"] * ("pasted" in has),
+            *row_filters.kept_first(choices.where),
+            *["refund DESC"] * ("refund" in has),
+        ]
         place = f"ROW_NUMBER() OVER (PARTITION BY {', '.join(same)} ORDER BY {', '.join(first or ['day'])})"
         net = f"CASE WHEN order_id IS NULL OR {place} = 1 THEN {net} ELSE 0 END"
     reasons = {}
     if "fault" in has:
         reasons["fault IS NOT NULL"] = "CAST(fault AS VARCHAR)"
+    if "pasted" in has:
+        reasons["pasted"] = literal(PASTED)
     if "repeated" in has:
         reasons["repeated"] = literal(REPEATED)
     reasons |= unwanted(has, choices)

@@ -15,6 +15,8 @@ from segmentation.shop.choices import Choices, Roles, has_money, money_header
 
 MAX_STATUSES = 200
 _ASKED_ONE_BY_ONE = 6
+_UNDER_WAY = 60
+"""The most days that an order takes to reach its last status."""
 _TREATMENTS = {
     "count": ("Count {}", "kept"),
     "skip": ("Leave out {}", "left out"),
@@ -133,15 +135,16 @@ def unknown_statuses(database: Queries, statuses: Statuses, choices: Choices) ->
     for i, (header, unknown) in enumerate(statuses.unknown.items()):
         found = database.rows(
             f"""SELECT {status_word_sql(f"kind_{i}")}, MIN(kind_{i}), COUNT(*), COALESCE(SUM(net), 0),
-                MAX(amount) < 0, COUNT(buyer) FROM marked
+                MAX(amount) < 0, COUNT(buyer), MIN(day), MAX(day) FROM marked
             LEFT JOIN (SELECT DISTINCT customer AS buyer FROM marked WHERE amount > 0) AS buyers ON customer = buyer
             WHERE reason IS NULL AND kind_{i} IS NOT NULL GROUP BY 1 ORDER BY 3 DESC, 1 LIMIT {MAX_STATUSES}"""
         )
         if len(found) < 2 and not any(known.sounds_undone(word) for word, *_ in found):
             continue  # one kind of row is the sales
-        commonest = next((word for word, _, _, _, negative, _ in found if not negative), None)
+        commonest = next((word for word, _, _, _, negative, *_ in found if not negative), None)
+        failed = [] if _is_type(header, choices) else _unnamed_failures(statuses, found)
         kinds = []
-        for word, written, rows, net, negative, of_buyers in (each for each in found if each[0] in unknown):
+        for word, written, rows, net, negative, of_buyers, *_ in (each for each in found if each[0] in unknown):
             # Money that goes to people who never bought is the shop's own spending, and no refund.
             to_buyers = 2 * of_buyers > rows
             if negative:
@@ -151,11 +154,22 @@ def unknown_statuses(database: Queries, statuses: Statuses, choices: Choices) ->
             elif _is_type(header, choices) and known.sounds_given_back(word) and has_money(choices.columns):
                 likely = "refund"
             else:
-                likely = "skip" if known.sounds_undone(word) else "count"
+                likely = "skip" if known.sounds_undone(word) or word in failed else "count"
             kinds.append(_Kind(written, rows, float(net), likely))
         groups = [[kind] for kind in kinds[:_ASKED_ONE_BY_ONE]]
         groups += [[kind for kind in kinds[_ASKED_ONE_BY_ONE:] if kind.likely == each] for each in _TREATMENTS]
         yield from (_doubt(header, group, choices) for group in groups if group)
+
+
+def _unnamed_failures(statuses: Statuses, found: list[tuple[Any, ...]]) -> list[str]:
+    """Where no word says which orders fell through, they have the rare statuses that old orders still have.
+
+    An order that is only on its way is a recent one, and moves on to the usual status.
+    """
+    if any(word in (*statuses.skipped, *words.NO_SALE) or known.sounds_undone(word) for word in statuses.rows):
+        return []
+    most, last = found[0][2], max(each[-1] for each in found)
+    return [word for word, _, rows, *_, first, _ in found if 4 * rows < most and (last - first).days > _UNDER_WAY]
 
 
 def _is_type(header: str, choices: Choices) -> bool:

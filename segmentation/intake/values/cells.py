@@ -12,6 +12,7 @@ from segmentation.common.formatting import count, listed, quoted
 from segmentation.errors import Question, SegmentationError, Unmapped
 from segmentation.intake.files.text_table import TextTable, broken_rows
 from segmentation.intake.values import dates, numbers
+from segmentation.intake.values.mends import NO_MENDS, Mends, money_headers
 from segmentation.shop import vocabulary as words
 from segmentation.shop.choices import Choices
 
@@ -27,9 +28,11 @@ class ParsedCells:
     What it learns along the way is added to `choices`.
     """
 
-    def __init__(self, text: TextTable, choices: Choices, headers: list[str], dated: list[str]) -> None:
+    def __init__(
+        self, text: TextTable, choices: Choices, headers: list[str], dated: list[str], mends: Mends = NO_MENDS
+    ) -> None:
         self.table, self.choices, self.database = text, choices, text.connect()
-        self._given = choices
+        self._given, self._mends = choices, mends
         self._decimals: dict[str, str] = {}
         self._identifiers: dict[str, str] = {}
         self._bare: set[str] = set()
@@ -73,6 +76,8 @@ class ParsedCells:
             self._check_mostly(header, numbers.is_number, "numbers")
             self._decimals[header] = self._learn_decimal(header)
         value = numbers.number_sql(self.table.cell(header), self._decimals[header], sql_type)
+        if header in money_headers(self.choices):
+            value = self._mends.money_sql(value, sql_type)
         return value if sql_type != "DOUBLE" else f"CASE WHEN abs({value}) < 1e30 THEN {value} END"
 
     def features(self, headers: list[str]) -> dict[str, str]:
@@ -150,9 +155,9 @@ class ParsedCells:
         cell = self.table.cell(header)
         as_met = f"SELECT day_{cell}, count(*) FROM cells WHERE day_{cell} NOTNULL GROUP BY 1 ORDER BY min(rowid)"
         rows = dict(self.database.rows(as_met))
-        order = dates.learn_order(header, rows, self._given.date_order)
+        order = dates.learn_order(header, rows, self._given.date_order, self.table.sample)
         self.choices = self.choices.answered("date_order", order if not self.joins else self.choices.date_order)
-        days = pa.array([dates.parse_day(text, order or "dmy") for text in rows], pa.date32())
+        days = pa.array([self._mends.day(dates.parse_day(text, order or "dmy")) for text in rows], pa.date32())
         self.database.register(f"days_{cell}", pa.table({"written": pa.array(list(rows), pa.string()), "day": days}))
         self.joins += f" LEFT JOIN days_{cell} ON day_{cell} = days_{cell}.written"
 

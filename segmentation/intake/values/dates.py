@@ -1,7 +1,7 @@
 """Dates in any spelling. A column has few distinct days, so SQL drops the time and Python reads the rest."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from datetime import date, timedelta
 
 from segmentation.common.formatting import day, quoted
@@ -78,10 +78,12 @@ def day_shaped(text: str) -> bool:
     return is_day(text) or bool(re.fullmatch(r"[2-7]\d{4}([.,]\d+)?|\d{8}(\.0|T?\d{6}Z?)?|1\d{9}(\d{3}|\.\d+)?", text))
 
 
-def learn_order(header: str, rows_by_text: dict[str, int], chosen: str | None) -> str | None:
+def learn_order(
+    header: str, rows_by_text: dict[str, int], chosen: str | None, beside: Mapping[str, list[str]]
+) -> str | None:
     """Day or month first, decided once from the whole column. None when it makes no difference.
 
-    `rows_by_text` is in the order in which the file first has each date.
+    `rows_by_text` is in the order in which the file first has each date. `beside` has some of every column's cells.
     """
     doubtful = [text for text in rows_by_text if not re.match(r"\d{4}\D", text)]
     readings = {text: (parse_day(text, "dmy"), parse_day(text, "mdy")) for text in doubtful}
@@ -110,21 +112,30 @@ def learn_order(header: str, rows_by_text: dict[str, int], chosen: str | None) -
             )
         return chosen or likely
     if both and not chosen:
-        raise Question(_day_or_month(header, both[0][0], list(rows_by_text)))
+        raise Question(_day_or_month(header, both[0][0], list(rows_by_text), beside))
     return chosen
 
 
-def _day_or_month(header: str, example: str, texts: list[str]) -> Doubt:
-    """Exports are sorted by date, so the reading under which the rows are is the likely one."""
+def _day_or_month(header: str, example: str, texts: list[str], beside: Mapping[str, list[str]]) -> Doubt:
     days = {order: [found for text in texts if (found := parse_day(text, order))] for order in ("dmy", "mdy")}
     in_line = [order for order, own in days.items() if own in (sorted(own), sorted(own, reverse=True))]
+    # A spreadsheet that took the dates for text has sorted them by their first number.
+    by_date = len(texts) > 5 and texts not in (sorted(texts), sorted(texts, reverse=True))
+    cells = [cell for values in beside.values() for cell in values[:100]]
+    slashed = [found for cell in cells if (found := re.match(r"(\d\d?)[/.-](\d\d?)[/.-]\d\d", cell))]
+    witnesses = (
+        [order for order, own in days.items() if max(own) <= date.today()],
+        in_line * by_date,  # exports are sorted by date
+        [order for order, at in (("dmy", 1), ("mdy", 2)) if any(12 < int(found[at]) < 32 for found in slashed)],
+        ["dmy"] * ("." in example or any(re.fullmatch(r"\d+,\d\d|.*[€£₹].*|EUR|GBP", cell) for cell in cells)),
+    )
+    likely = next((orders[0] for orders in witnesses if len(orders) == 1), None)
     answers = (
         Answer(
             f"{day(parse_day(example, order) or own[0])}: {ORDERS[order]}",
             {"date_order": order},
             f"the dates run from {day(min(own))} to {day(max(own))}{', in order' * (in_line == [order])}",
-            # A spreadsheet that took the dates for text has sorted them by their first number.
-            proposed=in_line == [order] and len(own) > 5 and texts not in (sorted(texts), sorted(texts, reverse=True)),
+            proposed=order == likely,
         )
         for order, own in days.items()
     )
@@ -144,5 +155,6 @@ def _year_comes_first(header: str, texts: Iterable[str]) -> bool:
             f"The dates in {quoted(header)} may start with the day or the year. Which date is {quoted(short[0][0])}?",
             "date_order",
             {order: f"{day(found)}: {ORDERS[order]}" for order, found in readings.items() if found} or ORDERS,
+            "ymd",  # a few years and many days, rather than a few days over many years
         )
     return False

@@ -37,7 +37,9 @@ _TITLES = {
     "no_currency": "Rows that name no currency",
     "shared_email": "Ids under one e-mail address",
     "leading_zeros": "00027 or #27 in one file, 27 in another",
-    "overlap": "Rows in two files",
+    "swapped_dates": "Dates that a spreadsheet swapped",
+    "file_in_cents": "A file in cents",
+    "overlap": "Rows that stand twice",
     "sales_are": "Sales are",
     "zero_is": "Customer 0 is",
 }

@@ -51,7 +51,8 @@ _UNDONE = (
     r"(?!.*(partial|parcial|partiel|parzial|teil|deels))"
     rf".*({_GIVEN_BACK}|cancel|fail|void|lost|unpaid|not paid|unavailable|undeliver|damaged|fraud|"
     r"\btest|duplicate|rto\b|payout|transfer|\bfee|storn|unbezahlt|ausstehend|annul|impay|anul|отмен|取消|关闭|취소|"
-    r"refus|reject|abandon|expir|disput|отказ|失败|失敗|\b(not|never|nicht|non|não|niet|nie|ej|ikke|не)\b|\bnie(op|od|za))"
+    r"err(or|eur|o)\b|fehler|błąd|ошибк|abgelehnt|abgebrochen|rifiut|afgewezen|odrzuc|hylät|töröl|lemond|hủy|huỷ|ακυρ|"
+    r"скасов|batal|gagal|ยกเลิก|refus|reject|abandon|expir|disput|отказ|失败|失敗|\b(not|never|nicht|non|não|niet|nie|ej|ikke|не)\b|\bnie(op|od|za))"
 )
 _DIRECTIONS = """
 debit/credit dr/cr db/cr d/c in/out inbound/outbound inflow/outflow incoming/outgoing income/expense soll/haben s/h

@@ -3,13 +3,16 @@
 import unicodedata
 from collections.abc import Set
 
+_STROKED = str.maketrans("đłøı", "dloi")  # Unicode does not take these for a letter and an accent
+
 
 def squash(text: str) -> str:
     """
-    >>> squash(" Número_de Pedido ")
-    'numerodepedido'
+    >>> squash(" Número_de Pedido "), squash("Mã đơn hàng")
+    ('numerodepedido', 'madonhang')
     """
-    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text.replace("º", "o")).casefold()))
+    plain = unicodedata.normalize("NFKD", text.replace("º", "o")).casefold().translate(_STROKED)
+    return "".join(filter(str.isalnum, plain))
 
 
 def _words(text: str) -> tuple[str, ...]:

@@ -71,6 +71,8 @@ def test_a_plain_file_gets_no_question_even_with_a_large_order_and_its_reversal(
         ("Estado", "Entregado", "Devuelto al remitente"),
         ("status", "Delivered", "Not delivered"),
         ("Durum", "Tamamlandı", "İade edildi"),
+        ("État", "Livré", "Erreur de paiement"),
+        ("Tila", "Valmis", "Hylätty"),
         ("Dr/Cr", "DR", "CR"),
         ("Richtung", "Haben", "Soll"),
         ("direction", "in", "out"),
@@ -112,6 +114,13 @@ def test_the_rarer_side_of_a_ledger_is_refunds(intake, sale, refund):
 def test_a_discount_is_an_amount_or_a_rate(shop, header, list_price, discount):
     rows = [[*order[:3], 2, f"{list_price(order[3], n):.2f}", discount(n)] for n, order in enumerate(ORDERS)]
     assert shop.read([[*HEAD[:3], "quantity", "unit_price", header], *rows], accept=True) == RIGHT
+
+
+def test_a_vaguely_named_amount_that_is_often_zero_may_be_a_discount(shop):
+    rows = [[*order[:3], 2, f"{order[3] / 2 + n % 2 * 1.25:.2f}", n % 2 * 2.5] for n, order in enumerate(ORDERS)]
+    table = [[*HEAD[:3], "quantity", "unit_price", "Knock-off amount"], *rows]
+    assert shop.asks(table).option == "column:discount"
+    assert shop.read(table, columns={"discount": "Knock-off amount"}) == RIGHT
 
 
 def test_a_discount_that_could_be_either_is_asked_about(shop):
@@ -188,9 +197,12 @@ def test_rows_pasted_in_twice(shop, paste, first):
 
 
 def test_an_item_bought_twice_is_no_paste(shop):
-    rows = [row[1:] for n, row in enumerate(ROWS) for _ in range(1 + (n % 5 > 0))]
+    rows = [[*row[1:], 1] for n, row in enumerate(ROWS) for _ in range(1 + (n % 5 > 0))]
     for table in (rows, random.Random(1).sample(rows, len(rows))):
-        assert shop.spend([HEAD[1:], *table]) == round(sum(float(row[2]) for row in rows), 2)
+        paid = shop.spend([[*HEAD[1:3], "unit_price", "quantity"], *table])
+        assert paid == round(sum(float(row[2]) for row in rows), 2)
+    twice = [row[1:] for n, row in enumerate(ROWS) for _ in range(1 + (n % 10 == 0))]
+    assert shop.spend([HEAD[1:], *twice]) == round(sum(float(row[2]) for row in twice), 2)
 
 
 def test_a_rare_unknown_status_is_a_sale_only_while_it_is_recent(shop):

@@ -15,7 +15,9 @@ from segmentation.shop.choices import Choices, Roles, has_money
 _ENOUGH_TO_TELL = 5
 _SAYS_TOTAL = r"(?i)tota+l|gesamt|payment|razem|celkem|toplam"
 _SAYS_RATE = r"(?i)%|pct|percent|prozent|porcent|pourcent|procent|rate|taux|satz|tasa"
-_SAYS_MONEY = r"(?i)amount|amt|value|total|betrag|montant|import[eo]|valor|bedrag|kwota|cents|[$€£]"
+_SAYS_MONEY = (
+    r"(?i)amount|amt|value|total|betrag|montant|import[eo]|valor|bedrag|kwota|tutar|summ|сумм|金[额額]|cents|[$€£]"
+)
 
 
 def role_sql(choices: Choices, cells: Cells, role: str, sql_type: str = MONEY_TYPE) -> str:

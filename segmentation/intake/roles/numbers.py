@@ -56,8 +56,8 @@ class Numbers:
 
     @cached_property
     def reductions(self) -> list[str]:
-        """The columns with unknown headers that look like discounts: rates, or numbers that are often zero."""
-        varied = [header for header in self.unknown if self.profile[header].distinct > 1]
+        """The columns with unknown or vague headers that look like discounts: rates, or numbers that are often zero."""
+        varied = [header for header in (*self.unknown, *self.hinted) if self.profile[header].distinct > 1]
         rates = [header for header in varied if self.profile[header].is_rate]
         return [*dict.fromkeys(rates + [header for header in varied if self.profile[header].zeros > 0.2])][:2]
 

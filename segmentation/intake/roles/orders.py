@@ -115,7 +115,8 @@ def find_repeated_totals(finder: Finder) -> None:
     if "order" in roles or len(visit) < 2 or len(amount) != 1 or headings.fits("of_a_line", amount[0]):
         return
     tally = profile.tally(visit, amount)
-    if tally.rows - tally.keys >= 5 and tally.agreement > 0.8 and profile[amount[0]].distinct > 10:
+    is_common = tally.rows - tally.keys >= max(5, 0.15 * tally.rows)  # a few equal rows are an item bought twice
+    if is_common and tally.agreement > 0.8 and profile[amount[0]].distinct > 10:
         question = f"A customer's rows of one day mostly have the same {quoted(amount[0])}. Is it the order's total?"
         repeats = count(tally.rows - tally.pairs, "row") if profile.all_rows else "such rows"
         once = Option({"order": (*visit, *amount)}, "Rows that are alike are one order", f"{repeats} not added again")

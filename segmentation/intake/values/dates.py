@@ -122,11 +122,11 @@ def _day_or_month(header: str, example: str, texts: list[str], beside: Mapping[s
     # A spreadsheet that took the dates for text has sorted them by their first number.
     by_date = len(texts) > 5 and texts not in (sorted(texts), sorted(texts, reverse=True))
     cells = [cell for values in beside.values() for cell in values[:100]]
-    slashed = [found for cell in cells if (found := re.match(r"(\d\d?)[/.-](\d\d?)[/.-]\d\d", cell))]
+    slashed = [parts for cell in cells if (parts := re.match(r"(\d\d?)[/.-](\d\d?)[/.-]\d\d", cell))]
     witnesses = (
         [order for order, own in days.items() if max(own) <= date.today()],
         in_line * by_date,  # exports are sorted by date
-        [order for order, at in (("dmy", 1), ("mdy", 2)) if any(12 < int(found[at]) < 32 for found in slashed)],
+        [order for order, at in (("dmy", 1), ("mdy", 2)) if any(12 < int(parts[at]) < 32 for parts in slashed)],
         ["dmy"] * ("." in example or any(re.fullmatch(r"\d+,\d\d|.*[€£₹].*|EUR|GBP", cell) for cell in cells)),
     )
     likely = next((orders[0] for orders in witnesses if len(orders) == 1), None)

@@ -79,6 +79,11 @@ window.segmentation = (() => {
       drawn[open] = version;
       set(`${open}-trigger`, { data: { analysis: page.analysis, version, presenting } });
     }
+    // What is out of date on a closed tab goes, as Dash works through every component on the page for each update.
+    for (const closed of settled ? Object.keys(drawn) : []) {
+      if (drawn[closed].startsWith(`${page.analysis} ${page.state.version} `)) continue;
+      document.querySelectorAll(`.view.${closed} .slow:not(:empty)`).forEach(({ id }) => set(id, { children: null }));
+    }
   }
 
   // The Export drawer and the story lie over a tab, and are drawn like one.

@@ -29,7 +29,9 @@ def trigger(tab: str) -> str:
 
 def slow_area(area: str) -> html.Div:
     """Where `Page.slow` draws."""
-    return html.Div([html.Div(id=area), dcc.Interval(id=f"{area}-poll", interval=20, max_intervals=0)])
+    return html.Div(
+        [html.Div(id=area, className="slow"), dcc.Interval(id=f"{area}-poll", interval=20, max_intervals=0)]
+    )
 
 
 @dataclass

@@ -29,6 +29,11 @@ def test_an_analyst_learns_what_a_segment_buys_and_who_comes_back(blank_page, sh
     page.press("Share who ordered").click(page.find("#cohorts .group"))
     assert f"{len(january & february):,} " in page.text(".view.customers")
 
+    page.driver.execute_script("window.segmentation.change('horizon', 60)")
+    assert "60 days" in page.tab("Forecast").text("#forecast-section")
+    assert not page.driver.find_elements("css selector", "#cohorts .group"), "a closed tab keeps nothing stale"
+    assert page.tab("Retention").text("#cohorts .group") == f"{len(january & february) / len(january):.0%}"
+
 
 def test_a_customer_table_is_told_what_retention_needs(page):
     assert "order export" in page.tab("Retention").text(".view.retention")

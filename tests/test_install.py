@@ -17,7 +17,7 @@ def test_the_wheel_serves_the_app_with_its_assets_and_samples(tmp_path):
     run(sys.executable, "-m", "pip", "wheel", "--quiet", "--no-deps", ROOT)
     (wheel,) = tmp_path.glob("*.whl")
     with zipfile.ZipFile(wheel) as archive:
-        data = sorted(Path(name).name for name in archive.namelist() if "/data/" in name)
+        data = sorted(Path(name).name for name in archive.namelist() if "_bundled/data/" in name)
     assert data == ["sample_holdout.csv", "sample_orders.csv", "sample_rfm.csv"]
 
     run(sys.executable, "-m", "venv", "env")

@@ -10,7 +10,7 @@ from functools import cache, cached_property
 from importlib import import_module
 from typing import Any, TypeVar
 
-from threadpoolctl import ThreadpoolController
+from threadpoolctl import OpenBLASController, ThreadpoolController
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -38,6 +38,7 @@ def one_thread() -> Iterator[None]:
     global _callers
     with _lock:
         if not _callers:
+            OpenBLASController.clear_controlling_thread(force=True)  # or only the thread that set it last may
             _blas_limit.enter_context(_pools("blas", "scipy.spatial").limit(limits=1))
         _callers += 1
     try:
@@ -46,6 +47,7 @@ def one_thread() -> Iterator[None]:
         with _lock:
             _callers -= 1
             if not _callers:
+                OpenBLASController.clear_controlling_thread(force=True)
                 _blas_limit.close()
 
 

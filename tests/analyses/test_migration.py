@@ -11,6 +11,7 @@ from segmentation.analyses.moves.section import section
 from segmentation.analyses.retention.months import months_of
 from segmentation.analyses.retention.periods import period
 from segmentation.common.resources import SAMPLE_ORDERS, SAMPLE_RFM
+from segmentation.intake.filters.digests import digest
 
 
 def spenders(**spend):
@@ -145,7 +146,8 @@ def test_long_ids_that_duckdb_hashes_alike_stay_apart():
         {"customer_id": [*ids, *["big"] * len(ids), "late"], "order_id": [*map(str.upper, ids), *ids, "z"]}
     )
     orders = orders.assign(order_date=["2025-01-01"] * 2 * len(ids) + ["2025-03-31"], amount=range(1, len(orders) + 1))
-    result = segmentation.segment(pd.concat([orders, orders.assign(amount=1)]), 2, amount_is="line", accept=True)
+    lines, real = pd.concat([orders, orders.assign(amount=1)]), f"large-customer-{digest('big')[-6:]}"
+    result = segmentation.segment(lines, 2, amount_is="line", confirm=real, accept=True)
     assert past_segments.sizes_by_month(result).sum(axis=1).tolist() == [677, 677, 678]
     assert len(segmentation.customer(result, "big").table("orders")) == 676
     assert period(months_of(result), range(660, 661)).orders == 2 * 676

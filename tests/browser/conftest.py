@@ -5,6 +5,8 @@ import logging
 import os
 import shutil
 import time
+from pathlib import Path
+from tempfile import mkdtemp
 from threading import Thread
 
 import pytest
@@ -137,7 +139,8 @@ class Page:
         before = set(folder.iterdir())
         self.click(self.shown(button) if isinstance(button, str) else button)
         arrived = lambda: [f for f in set(folder.iterdir()) - before if f.suffix != ".crdownload" and f.name[0] != "."]  # noqa: E731
-        return self.until(lambda: arrived() and arrived()[0].stat().st_size and arrived()[0])
+        file = self.until(lambda: arrived() and arrived()[0].stat().st_size and arrived()[0])
+        return file.rename(Path(mkdtemp(dir=folder.parent), file.name))  # or the next of its name would replace it
 
 
 @pytest.fixture(scope="session")

@@ -42,7 +42,6 @@ def test_a_shop_is_kept_added_to_passed_on_and_deleted(page, tmp_path):
 
 def test_downloads_run_side_by_side_and_an_outage_is_said_until_it_ends(page):
     folder = page.downloads
-    page.driver.execute_cdp_cmd("Browser.setDownloadBehavior", {"behavior": "allow", "downloadPath": str(folder)})
     page.js("const f = fetch; window.fetch = (...a) => new Promise(go => setTimeout(go, 900)).then(() => f(...a))")
     page.shown("Save model").click()
     page.find(".card .save").click()

@@ -80,9 +80,7 @@ def test_a_new_analysis_is_one_line(blank_page, rfm_sample, tmp_path, monkeypatc
         sizes = Bars("Sizes", result.model.names, [Series("Customers", list(result.segments["customers"]))])
         return Section(f"There are {result.k} crowds.", exhibits=[sizes], summary={"crowds": result.k})
 
-    line = contents.Analysis(
-        "crowds", "Crowds", lambda f: section(f.result), tab="segments", in_summary=contents.always
-    )
+    line = contents.Analysis("crowds", "Crowds", lambda f: section(f.result), tab="segments", in_summary=bool)
     monkeypatch.setattr(contents, "ANALYSES", [*contents.ANALYSES, line])
 
     page = blank_page.start(SAMPLE_RFM).tab("Segments")

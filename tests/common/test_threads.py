@@ -1,4 +1,5 @@
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
 import pytest
@@ -51,3 +52,11 @@ def test_a_table_goes_after_its_owner():
     del first
     kept = database.table_for(second, "SELECT 2")
     assert database.column("SHOW TABLES") == [kept]
+
+
+def test_another_thread_than_the_first_can_lift_the_limit():
+    with threadpool_limits(2), ThreadPoolExecutor(1) as other, ExitStack() as first:
+        other.submit(first.enter_context, one_thread()).result()
+        assert blas_threads() == {1}
+        first.close()
+        assert blas_threads() == {2}

@@ -139,7 +139,7 @@ def measure(path: Path, folder: Path, downloads: dict[str, str]) -> dict[str, fl
                 timed(None, "window.segmentation.change('plan:tool', 'google')")
             timed(
                 name,
-                f"{click(f'[data-download={kind}]:not([data-change])')}; window.asked = performance.now()",
+                f"{click(f'[data-download={kind}]:not([data-change=record])')}; window.asked = performance.now()",
                 f"performance.now() - window.asked > 70 && {AT_REST}",
             )
         wanted = json.dumps({"name": "Quiet", "condition": "recency_days > 90"})

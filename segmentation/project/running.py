@@ -138,13 +138,13 @@ def _meaning(project: Project) -> str | None:
 
 def _read(project: Project) -> TextTable:
     model, given = project.model, project.choices
-    if not model and sum(file.path.stat().st_size for file in project.sources if file.path.is_file()) > _LARGE:
-        threads.load_sklearn_meanwhile()
     return scoring.read_like(model, project.data, given) if model else read(project.data, given.sheet, given.encoding)
 
 
 def _understand(project: Project, text: TextTable) -> scoring.Reading:
     model, given = project.model, project.choices
+    if not model and sum(file.path.stat().st_size for file in project.sources if file.path.is_file()) > _LARGE:
+        threads.load_sklearn_meanwhile()
     return scoring.understand_like(model, text, given) if model else scoring.Reading(understand(text, given), ())
 
 

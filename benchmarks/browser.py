@@ -142,9 +142,10 @@ def measure(path: Path, folder: Path, downloads: dict[str, str]) -> dict[str, fl
                 f"{click(f'[data-download={kind}]:not([data-change=record])')}; window.asked = performance.now()",
                 f"performance.now() - window.asked > 70 && {AT_REST}",
             )
-        wanted = json.dumps({"name": "Quiet", "condition": "recency_days > 90"})
-        rows = changed("document.getElementById('audience-rows').textContent")
-        timed("Count an audience", f"window.segmentation.change('add-audience', {wanted!r})", f"{rows} && {AT_REST}")
+        timed(None, "window.segmentation.change('plan:tool', 'klaviyo')")
+        timed(None, f"window.segmentation.change('add-audience', {json.dumps({'name': 'Quiet'})!r})")
+        count = changed("document.querySelector('#audience-rows tbody tr:last-child')?.textContent")
+        timed("Count an audience", "window.segmentation.change('audience:condition', 'recency_days > 90')", count)
     return found | {"Peak memory of the server": peaks[0]}
 
 

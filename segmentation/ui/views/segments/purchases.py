@@ -7,6 +7,7 @@ from dash import Input, Output, State, html
 
 from segmentation.analyses.products import section as products
 from segmentation.analyses.products.origins import origins
+from segmentation.common.sections import Section
 from segmentation.segments.fitting import Segmentation
 from segmentation.shop.conditions.wording import title
 from segmentation.ui import components as ui
@@ -45,8 +46,8 @@ def register(page: Page, tab: str) -> None:
     page.slow(
         tab,
         PRODUCTS,
-        lambda result, segment, level: products.of_segment(result, _position(result, segment), level),
-        lambda _, section: sections.render(section),
+        _purchases,
+        lambda _, section: section and sections.render(section),
         Input(SEGMENT, "value"),
         Input(LEVEL, "value"),
     )
@@ -57,6 +58,12 @@ def register(page: Page, tab: str) -> None:
         lambda _, tables: html.Div([sections.exhibit(table) for table in tables], className="exhibits"),
         Input(SEGMENT, "value"),
     )
+
+
+def _purchases(result: Segmentation, segment: str, level: str | None) -> Section | None:
+    if not level and products.levels(result):  # the picker is about to get one, and would ask for the same again
+        return None
+    return products.of_segment(result, _position(result, segment), level)
 
 
 def _position(result: Segmentation, picked: str) -> int:

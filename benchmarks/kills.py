@@ -5,7 +5,6 @@ Each new server must open the shop as it was before the change that was cut shor
 
 import argparse
 import csv
-import itertools
 import multiprocessing
 import os
 import random
@@ -23,6 +22,7 @@ import requests
 import waitress
 
 from benchmarks import shops
+from benchmarks.tab import Tab
 from benchmarks.timing import print_table
 from segmentation.project.storage import cache
 from segmentation.project.storage.shops import Shops
@@ -32,38 +32,10 @@ State = tuple[int, int, int]
 """The exports that were added, K, and the orders that are counted."""
 
 
-class Tab:
-    """Speaks to a server as the page does."""
-
-    numbers = itertools.count(1)
-
-    def __init__(self, address: str) -> None:
-        self.address, self.session, self.state = address, requests.Session(), dict[str, Any](analysis=None)
-        self.session.trust_env = False
-        self.session.get(address, params={"key": Shops().key()}).raise_for_status()
-        self.send()
-
-    def send(self, *changes: tuple[str, str]) -> None:
-        sent = {"asked": 0, "changes": [[next(self.numbers), *each] for each in changes]}
-        while sent["asked"] == 0 or self.state.get("busy"):
-            sent |= {"analysis": self.state["analysis"], "asked": 1}
-            body = {"output": "state.data", "outputs": {"id": "state", "property": "data"}}
-            body["inputs"] = [{"id": "changes", "property": "data", "value": sent}]
-            answer = self.session.post(f"{self.address}_dash-update-component", json=body).json()
-            self.state = answer["response"]["state"]["data"]
-
-    def upload(self, control: str, name: str, lines: list[str]) -> None:
-        self.session.put(f"{self.address}upload/{self.state['analysis']}/{name}?name={name}", "".join(lines))
-        self.send((control, name))
-
-    def shop(self) -> State:
-        assert self.state.get("shop"), self.state["updates"]
-        url = f"{self.address}download/{self.state['analysis']}/list"
-        wanted = {"kind": "customers", "options": {}, "version": self.state["version"]}
-        while "text" in self.session.post(url, json=wanted).json():
-            pass
-        rows = list(csv.DictReader(self.session.get(url).content.decode("utf-8-sig").splitlines()))
-        return self.state["additions"], len({row["segment"] for row in rows}), sum(int(r["frequency"]) for r in rows)
+def shop_in(tab: Tab) -> State:
+    assert tab.state.get("shop"), tab.state["updates"]
+    rows = list(csv.DictReader(tab.download("customers").decode("utf-8-sig").splitlines()))
+    return tab.state["additions"], len({row["segment"] for row in rows}), sum(int(row["frequency"]) for row in rows)
 
 
 def _serve(folder: str, report: Connection) -> None:
@@ -83,7 +55,7 @@ def serving(folder: str) -> Iterator[tuple[Tab, Any]]:
     process.start()
     report.close()
     try:
-        yield Tab(f"http://127.0.0.1:{port.recv()}/"), process
+        yield Tab(f"http://127.0.0.1:{port.recv()}/?key={Shops().key()}"), process
     finally:
         process.kill()
         process.join()
@@ -97,12 +69,12 @@ def trial(folder: str, times: int, seed: int) -> Counter[tuple[str, str]]:
 
     def act(tab: Tab, action: str, k: int) -> None:
         if action == "add":
-            tab.upload("add", "next.csv", [head, *lines[2500:]])
+            tab.upload("add", "next.csv", "".join([head, *lines[2500:]]))
         else:
             tab.send((action, str(k)))
 
     with serving(folder) as (tab, _):
-        tab.upload("open", "first.csv", [head, *lines[:3000]])
+        tab.upload("open", "first.csv", "".join([head, *lines[:3000]]))
         tab.send(("k", "3"), ("keep", ""))
         takes = {}
         for action in ("add", "undo-addition", "k"):
@@ -112,7 +84,7 @@ def trial(folder: str, times: int, seed: int) -> Counter[tuple[str, str]]:
     action, before, after = "", (0, 4, 3000), None
     for kill in range(times + 1):
         with serving(folder) as (tab, process):
-            now = tab.shop()
+            now = shop_in(tab)
             assert now in (before, after), (action, before, after, now)
             found[action, "after" if now == after else "before"] += kill > 0
             if kill == times:

@@ -38,17 +38,18 @@ def fit(files: tuple[str, ...], backtest: bool, **given: Any) -> None:
     write(result, said, backtest=tested)
 
 
+def _placing_options(command: Callable[..., None]) -> Callable[..., None]:
+    """`run` takes whatever `score` takes."""
+    settings = (options.out, options.save_project, options.as_of, options.forecast, options.comparing)
+    for option in reversed((*settings, options.exports, options.meaning, options.spelling)):
+        command = option(command)
+    return command
+
+
 @main.command()
 @click.argument("model")
 @click.argument("files", nargs=-1, required=True, metavar="FILE...")
-@options.out
-@options.save_project
-@options.as_of
-@options.forecast
-@options.comparing
-@options.exports
-@options.meaning
-@options.spelling
+@_placing_options
 def score(model: str, files: tuple[str, ...], **given: Any) -> None:
     """Put the customers in FILE in the segments of a saved MODEL, and say whether to refit it."""
     write, comparison = _writer(given), _take(given, _write_placed)
@@ -58,14 +59,7 @@ def score(model: str, files: tuple[str, ...], **given: Any) -> None:
 @main.command()
 @click.argument("project")
 @click.argument("files", nargs=-1, metavar="[FILE]...")
-@options.out
-@options.save_project
-@options.as_of
-@options.forecast
-@options.comparing
-@options.exports
-@options.meaning
-@options.spelling
+@_placing_options
 def run(project: str, files: tuple[str, ...], **given: Any) -> None:
     """Add the newer exports in FILE to a saved PROJECT, and write its lists and who moved.
 

@@ -57,7 +57,9 @@ class Run:
             )
 
         def viewed(result: Segmentation) -> Segmentation:
-            return step(lambda: _viewed(result, project), "view", result, horizon, project.forecast, project.comparison)
+            return step(
+                lambda: _viewed(result, project, horizon), "view", result, horizon, project.forecast, project.comparison
+            )
 
         project, model, given = self.project, self.project.model, self.project.choices
         spelling = (given.sheet, given.encoding, *((model.choices.sheet, model.choices.encoding) if model else ()))
@@ -122,11 +124,11 @@ def _horizon(project: Project) -> int:
     return check_horizon((saved.horizon if saved else HORIZON) if project.horizon is None else project.horizon)
 
 
-def _viewed(result: Segmentation, project: Project) -> Segmentation:
+def _viewed(result: Segmentation, project: Project, horizon: int) -> Segmentation:
     """The segments, with how far to look ahead from them and what to compare them with."""
     listed = result.can_forecast and project.forecast is None
     against = [file.path for file in project.previous] or project.since
-    result = replace(result, horizon=_horizon(project), lists_forecast=listed, against=against)
+    result = replace(result, horizon=horizon, lists_forecast=listed, against=against)
     return result.with_forecast() if project.forecast else result
 
 
